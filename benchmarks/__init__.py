@@ -1,0 +1,1 @@
+"""Each module times the plugin against its rivals in one run."""

@@ -1,0 +1,1 @@
+"""All computation: NumPy and pandas in, NumPy and pandas out. No QGIS, no Qt."""

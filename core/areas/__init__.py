@@ -1,0 +1,1 @@
+"""Catchments and what lies in them."""

@@ -1,0 +1,1 @@
+"""Training, tuning, validation, the model file and forecasts."""

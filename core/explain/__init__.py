@@ -1,0 +1,1 @@
+"""Importance, SHAP, effect curves and thresholds."""

@@ -1,0 +1,1 @@
+"""Fare records to origin-destination tables."""

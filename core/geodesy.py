@@ -1,0 +1,37 @@
+"""Ground metres from WGS 84 longitude and latitude."""
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+EQUATORIAL_RADIUS = 6_378_137.0
+ECCENTRICITY_SQUARED = 6.694_379_990_14e-3
+MEAN_RADIUS = 6_371_008.8
+
+
+def geocentric(lonlat: np.ndarray) -> np.ndarray:
+    """Earth-centred x, y, z in metres. Within a city, a chord is the ground distance."""
+    lon, lat = np.radians(lonlat[..., 0]), np.radians(lonlat[..., 1])
+    normal = EQUATORIAL_RADIUS / np.sqrt(1 - ECCENTRICITY_SQUARED * np.sin(lat) ** 2)
+    from_axis = normal * np.cos(lat)
+    height = normal * (1 - ECCENTRICITY_SQUARED) * np.sin(lat)
+    return np.stack([from_axis * np.cos(lon), from_axis * np.sin(lon), height], axis=-1)
+
+
+def arc_of_chord(chord: np.ndarray) -> np.ndarray:
+    return 2 * MEAN_RADIUS * np.arcsin(np.minimum(chord / (2 * MEAN_RADIUS), 1))
+
+
+def distance_matrix(lonlat: np.ndarray, others: np.ndarray | None = None) -> np.ndarray:
+    """Ground metres from each point to each of the others, or to each of themselves."""
+    points = geocentric(lonlat)
+    return arc_of_chord(cdist(points, points if others is None else geocentric(others)))
+
+
+def local_plane(lonlat: np.ndarray, centre: np.ndarray | None = None) -> np.ndarray:
+    """Metres east and north of the centre, which by default is the points' own."""
+    points = geocentric(lonlat)
+    origin = points.mean(axis=0) if centre is None else geocentric(centre)
+    up = origin * [1, 1, 1 / (1 - ECCENTRICITY_SQUARED)]
+    east = np.cross([0, 0, 1], up)
+    axes = np.stack([east, np.cross(up, east)])
+    return (points - origin) @ (axes / np.linalg.norm(axes, axis=1, keepdims=True)).T

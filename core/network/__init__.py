@@ -1,0 +1,1 @@
+"""Links, GTFS, centrality and travel times."""

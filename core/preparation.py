@@ -1,0 +1,64 @@
+"""The `prepared_with` column: how the stations' variables were measured.
+
+It holds one JSON object, the same in every row. `catchment` describes the areas, and `variables`
+maps each measured column to the settings that give it its meaning:
+
+    {"catchment": {"radius": 800, "method": "circle", "exclusive": false},
+     "variables": {"poi_office": {"scheme": "osm_shenzhen", "unit": "per km²"}}}
+
+A model stores it, and refuses a layer whose settings differ for a variable that it uses.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from .errors import RidershedError
+from .language import tr
+from .tables import Table
+
+COLUMN = "prepared_with"
+
+
+@dataclass(frozen=True)
+class Preparation:
+    catchment: dict[str, Any] = field(default_factory=dict)
+    variables: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, table: Table) -> Preparation:
+        """What the table records; nothing, if the user prepared it by other means."""
+        texts = set(table.texts(COLUMN)) - {None} if table.find(COLUMN) else set()
+        if len(texts) > 1:
+            raise RidershedError(
+                tr(
+                    "The stations of {layer} were prepared with different settings (see field "
+                    "'prepared_with'). Prepare them all in one run.",
+                    layer=table.name,
+                )
+            )
+        try:
+            return cls.parse(texts.pop()) if texts else cls()
+        except (ValueError, TypeError, KeyError) as error:
+            raise RidershedError(
+                tr(
+                    "Field 'prepared_with' of {layer} was edited or cut short. "
+                    "Delete the field and prepare the layer again.",
+                    layer=table.name,
+                )
+            ) from error
+
+    @classmethod
+    def parse(cls, text: str) -> Preparation:
+        stored = json.loads(text)
+        variables = {name: dict(settings) for name, settings in dict(stored["variables"]).items()}
+        return cls(dict(stored["catchment"]), variables)
+
+    def with_variables(self, variables: Mapping[str, dict[str, Any]]) -> Preparation:
+        return replace(self, variables={**self.variables, **variables})
+
+    def text(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False, sort_keys=True, separators=(",", ":"))

@@ -1,0 +1,1 @@
+"""Collinearity, Moran's I, OLS, GWR and MGWR."""

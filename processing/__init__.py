@@ -1,0 +1,1 @@
+"""The Processing provider: thin algorithms between QGIS layers and `core`."""

@@ -1,0 +1,1 @@
+"""One algorithm a file, named after its id. Heavy imports wait inside `execute`."""

@@ -1,0 +1,1 @@
+"""Conversion between QGIS layers and the tables and arrays of `core`."""

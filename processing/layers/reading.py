@@ -1,0 +1,169 @@
+"""Read a vector input: in bulk from a file, or feature by feature from anything else."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from osgeo import gdal
+from qgis.core import (
+    Qgis,
+    QgsFeatureRequest,
+    QgsField,
+    QgsFields,
+    QgsProcessingContext,
+    QgsProcessingFeatureSource,
+    QgsProviderRegistry,
+    QgsVectorLayer,
+    QgsWkbTypes,
+)
+from qgis.PyQt.QtCore import QMetaType, QVariant
+
+from ...core.language import tr
+from ...core.progress import Progress
+from ...core.tables import find_field, missing_field
+from .layer import Layer
+
+Columns = dict[str, Any]
+
+DTYPES = {
+    QMetaType.Type.Bool: "boolean",
+    QMetaType.Type.Int: "Int64",
+    QMetaType.Type.UInt: "Int64",
+    QMetaType.Type.LongLong: "Int64",
+    QMetaType.Type.Double: "float64",
+    QMetaType.Type.QString: "object",
+}
+BULK_FORMATS = ("GPKG", "FlatGeobuf")
+BULK_FROM_FEATURES = 1000
+CHECK_EVERY = 20_000
+
+
+def read_layer(
+    title: str,
+    source: QgsProcessingFeatureSource,
+    whole: QgsVectorLayer | None,
+    wanted: Sequence[str] | None,
+    with_geometry: bool,
+    context: QgsProcessingContext,
+    progress: Progress,
+) -> Layer:
+    """Read the source. `whole` is its layer, if the source is all of that layer."""
+    fields = _wanted_fields(title, source.fields(), wanted)
+    with_geometry = with_geometry and source.wkbType() != Qgis.WkbType.NoGeometry
+    if whole is not None and _can_read_in_bulk(whole, fields):
+        columns, wkb = _read_in_bulk(whole, fields, with_geometry, progress)
+    else:
+        columns, wkb = _read_features(source, fields, with_geometry, progress)
+    rows = pd.DataFrame(
+        {field.name(): pd.Series(columns[field.name()], dtype=_dtype(field)) for field in fields},
+        index=pd.RangeIndex(len(wkb)) if with_geometry else None,
+    )
+    if not with_geometry:
+        table = Layer(title, rows, fields=fields)
+        return _without_empty_rows(table, progress) if wanted is None else table
+    wkb_type = QgsWkbTypes.linearType(source.wkbType())
+    return Layer(title, rows, wkb, wkb_type, source.sourceCrs(), fields, context.transformContext())
+
+
+def _wanted_fields(title: str, available: QgsFields, wanted: Sequence[str] | None) -> QgsFields:
+    if wanted is None:
+        return available
+    fields = QgsFields()
+    for name in filter(None, wanted):
+        found = find_field(available.names(), name)
+        if found is None:
+            raise missing_field(title, name, available.names())
+        fields.append(available.field(found))
+    return fields
+
+
+def _dtype(field: QgsField) -> str:
+    return DTYPES.get(field.type(), "object")
+
+
+def _without_empty_rows(table: Layer, progress: Progress) -> Layer:
+    """Drop the blank lines that spreadsheets leave in a table."""
+    content = table.rows.drop(columns="fid", errors="ignore")
+    empty = (content.isna() | content.isin([""])).all(axis=1).to_numpy()
+    if not empty.any():
+        return table
+    progress.info(tr("{layer}: {count} empty rows skipped.", layer=table.name, count=empty.sum()))
+    return table.take(np.flatnonzero(~empty))
+
+
+def _can_read_in_bulk(layer: QgsVectorLayer, fields: QgsFields) -> bool:
+    """Whether the file holds just what QGIS shows: no edits, filter, joins or virtual fields."""
+    provider = layer.dataProvider()
+    return (
+        layer.providerType() == "ogr"
+        and provider.storageType() in BULK_FORMATS
+        and layer.featureCount() >= BULK_FROM_FEATURES
+        and not layer.isEditable()
+        and not layer.subsetString()
+        and "geometrytype=" not in layer.source()
+        and layer.fields().names() == provider.fields().names()
+        and all(field.type() in DTYPES for field in fields)
+        and layer.wkbType() == QgsWkbTypes.flatType(QgsWkbTypes.linearType(layer.wkbType()))
+    )
+
+
+def _read_in_bulk(
+    layer: QgsVectorLayer, fields: QgsFields, with_geometry: bool, progress: Progress
+) -> tuple[Columns, np.ndarray]:
+    address = QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
+    with gdal.ExceptionMgr(useExceptions=True):
+        dataset = gdal.OpenEx(address["path"], gdal.OF_VECTOR)
+        table = dataset.GetLayer(address.get("layerName") or address.get("layerId") or 0)
+        ignored = [column.name for column in table.schema if column.name not in fields.names()]
+        table.SetIgnoredFields(ignored if with_geometry else [*ignored, "OGR_GEOMETRY"])
+        geometry_name = table.GetGeometryColumn() or "wkb_geometry"
+        batches, geometries = [], [np.empty(0, dtype=object)]
+        for batch in table.GetArrowStreamAsNumPy():
+            progress.check()
+            batches.append({field.name(): _decode(batch[field.name()], field) for field in fields})
+            if with_geometry:
+                geometries.append(np.array(np.ma.filled(batch[geometry_name], b""), dtype=object))
+    columns = {
+        name: pd.concat([batch[name] for batch in batches], ignore_index=True)
+        for name in fields.names()
+    }
+    wkb = np.concatenate(geometries)
+    wkb[wkb == b""] = None
+    return columns, wkb
+
+
+def _decode(values: np.ndarray, field: QgsField) -> pd.Series:
+    """A copy of one Arrow batch of a column, with its NULLs."""
+    data = np.ma.getdata(values)
+    if _dtype(field) == "object":
+        codes, distinct = pd.factorize(data.astype(object))
+        texts = [text.decode(errors="replace") for text in distinct]
+        data = np.array([*texts, None], dtype=object)[codes]
+    return pd.Series(data, dtype=_dtype(field), copy=True).mask(np.ma.getmaskarray(values), None)
+
+
+def _read_features(
+    source: QgsProcessingFeatureSource, fields: QgsFields, with_geometry: bool, progress: Progress
+) -> tuple[Columns, np.ndarray]:
+    positions = [source.fields().indexOf(name) for name in fields.names()]
+    request = QgsFeatureRequest().setSubsetOfAttributes(positions)
+    if not with_geometry:
+        request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
+    # Invalid geometries are repaired where they are measured, not refused.
+    unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+    records, geometries = [], []
+    for index, feature in enumerate(source.getFeatures(request, unchecked)):
+        if index % CHECK_EVERY == 0:
+            progress.check()
+        records.append(feature.attributes())
+        if with_geometry:
+            geometry = feature.geometry()
+            geometry.convertToStraightSegment()
+            geometries.append(geometry.asWkb().data() or None)
+    columns = {
+        # On Qt 5 an empty attribute is a QVariant; every other value arrives as a Python type.
+        name: [None if type(record[at]) is QVariant else record[at] for record in records]
+        for name, at in zip(fields.names(), positions, strict=True)
+    }
+    return columns, np.array(geometries, dtype=object)

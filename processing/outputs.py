@@ -1,0 +1,184 @@
+"""A run's outputs. They are held back until it succeeds, so a failure harms no earlier file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from qgis.core import (
+    QgsFeatureSink,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsVariantUtils,
+)
+
+from ..core.errors import RidershedError, listing
+from ..core.language import tr
+from .layers.layer import Layer
+from .layers.writing import fields_of, write_failure, write_features
+from .styles.delivery import Style, deliver_style
+
+if TYPE_CHECKING:
+    from ..core.report.document import Report
+
+FIELD_NAME_BYTES = {".shp": 10, ".dbf": 10, ".shz": 10, ".tab": 31, ".mif": 31}
+DATABASE_ADDRESS = re.compile(r"""ogr:dbname='(?P<path>.+?)' +table="(?P<layer>.+?)".*""")
+FILE_ADDRESS = re.compile(r"(?P<path>[^|]*)(.*\|layername=(?P<layer>[^|]*))?.*")
+
+
+class Outputs:
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+    ) -> None:
+        self._algorithm = algorithm
+        self._parameters = parameters
+        self._context = context
+        self._layers: dict[str, tuple[Layer, Style | None]] = {}
+        self._files: dict[Path, bytes] = {}
+        self._results: dict[str, Any] = {}
+        self._destinations: dict[str, str] = {}
+        for definition in algorithm.destinationParameterDefinitions():
+            if self.wanted(definition.name()):
+                self._claim(definition.name())
+
+    def wanted(self, name: str) -> bool:
+        """Whether the user asked for this output; if not, it need not be computed."""
+        value = self._parameters.get(name)
+        return not (QgsVariantUtils.isNull(value) or value == "")
+
+    def protect(self, source: str) -> None:
+        """Refuse to go on if an output would overwrite this input."""
+        for name, destination in self._destinations.items():
+            if _overwrites(destination, source):
+                raise RidershedError(
+                    tr(
+                        "{output} would overwrite the input {path}. Choose another file for it.",
+                        output=name,
+                        path=_locate(source)[0],
+                    )
+                )
+
+    def layer(self, name: str, content: Layer | pd.DataFrame, style: Style | None = None) -> None:
+        if not self.wanted(name):
+            return
+        layer = content if isinstance(content, Layer) else Layer("", content)
+        self._require_whole_names(name, list(layer.rows.columns))
+        self._layers[name] = layer, style
+
+    def file(self, name: str, content: bytes) -> None:
+        if self.wanted(name):
+            path = self._algorithm.parameterAsFileOutput(self._parameters, name, self._context)
+            self._files[Path(path)] = content
+            self._results[name] = path
+
+    def folder(self, name: str, files: dict[str, bytes]) -> None:
+        if self.wanted(name):
+            path = self._algorithm.parameterAsFileOutput(self._parameters, name, self._context)
+            self._files.update({Path(path) / file: content for file, content in files.items()})
+            self._results[name] = path
+
+    def report(self, build: Callable[[], Report]) -> None:
+        """Build the `REPORT` output, if it is wanted."""
+        if self.wanted("REPORT"):
+            self.file("REPORT", build().html().encode())
+
+    def value(self, name: str, value: float | str | None) -> None:
+        self._results[name] = value
+
+    def commit(self) -> dict[str, Any]:
+        for path, content in self._files.items():
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            except OSError as error:
+                raise write_failure(str(path), error.strerror) from error
+        for name, (layer, style) in self._layers.items():
+            self._results[name] = self._write_layer(name, layer)
+            deliver_style(self._results[name], style, self._context)
+        return self._results
+
+    def _claim(self, name: str) -> None:
+        """Check a destination before the work starts, so that no long run ends in vain."""
+        value = self._parameters[name]
+        destination = value.sink.staticValue() if hasattr(value, "sink") else value
+        if not isinstance(destination, str) or destination == "TEMPORARY_OUTPUT":
+            return
+        if re.match(r"\w{2,}:", destination) and not DATABASE_ADDRESS.match(destination):
+            return
+        path = _locate(destination)[0]
+        nearest = next(place for place in [path, *path.parents] if place.exists())
+        if not os.access(nearest, os.W_OK) or (nearest != path and not nearest.is_dir()):
+            raise write_failure(str(path), tr("the place is not writable"))
+        for other, taken in self._destinations.items():
+            if _overwrites(destination, taken):
+                raise RidershedError(
+                    tr(
+                        "{first} and {second} would both be written to {path}. "
+                        "Give each its own file.",
+                        first=other,
+                        second=name,
+                        path=path,
+                    )
+                )
+        self._destinations[name] = destination
+
+    def _require_whole_names(self, name: str, fields: list[str]) -> None:
+        suffix = _locate(self._destinations.get(name, ""))[0].suffix.lower()
+        limit = FIELD_NAME_BYTES.get(suffix)
+        if limit and (long := [field for field in fields if len(field.encode()) > limit]):
+            raise RidershedError(
+                tr(
+                    "{output}: a {suffix} file would truncate the field names {fields}. "
+                    "Save it as a GeoPackage (.gpkg).",
+                    output=name,
+                    suffix=suffix,
+                    fields=listing(long, 4),
+                )
+            )
+
+    def _write_layer(self, name: str, layer: Layer) -> str:
+        if name in self._destinations:
+            path = _locate(self._destinations[name])[0]
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if path.suffix.lower() == ".csv":
+                layer = replace(layer, rows=_without_formulas(layer.rows))
+        fields = fields_of(layer)
+        flags = QgsFeatureSink.SinkFlags()
+        if (key := layer.find("fid")) and not layer.rows[key].is_unique:
+            flags |= QgsFeatureSink.SinkFlag.RegeneratePrimaryKey
+        sink, destination = self._algorithm.parameterAsSink(
+            self._parameters, name, self._context, fields, layer.wkb_type, layer.crs, flags
+        )
+        write_features(layer, fields, sink, name)
+        return destination
+
+
+def _locate(address: str) -> tuple[Path, str | None]:
+    """The file that a source or destination names, and the layer in it, if it names one."""
+    parts = DATABASE_ADDRESS.fullmatch(address) or FILE_ADDRESS.match(address)
+    return (Path(os.path.realpath(parts["path"])), parts["layer"]) if parts else (Path(), None)
+
+
+def _overwrites(destination: str, source: str) -> bool:
+    path, layer = _locate(destination)
+    source_path, source_layer = _locate(source)
+    return path == source_path and (layer is None or source_layer in (None, layer))
+
+
+def _without_formulas(rows: pd.DataFrame) -> pd.DataFrame:
+    """Quote text that a spreadsheet would run as a formula."""
+
+    def quoted(value: Any) -> Any:
+        is_formula = isinstance(value, str) and re.match(r"[=@]|[-+].*[(|!]", value)
+        return f"'{value}" if is_formula else value
+
+    texts = [name for name, dtype in rows.dtypes.items() if dtype.kind == "O"]
+    return rows.assign(**{name: rows[name].map(quoted) for name in texts})

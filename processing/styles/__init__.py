@@ -1,0 +1,1 @@
+"""How output layers look. A style is a function that changes a layer."""

@@ -21,16 +21,32 @@ class LinksFromSequence(Algorithm):
             tr("Makes the rail network's links from a table of each line's stations in order."),
             tr(
                 "Each station is linked to the next one on its line, in both directions. "
-                "A loop ends on its first station."
+                "A loop ends on its first station. List a branch under a line name of its own, "
+                "starting at the junction."
             ),
         ]
 
     def definitions(self) -> list[Definition]:
         return [
             parameters.layer("INPUT", tr("Station list"), tr("One row for each stop of a line.")),
-            parameters.field("LINE", tr("Line"), tr("The line's name."), optional=False),
-            parameters.field("ORDER", tr("Order"), tr("The stop's number."), optional=False),
-            parameters.field("STATION", tr("Station"), tr("The station's id."), optional=False),
+            parameters.field(
+                "LINE",
+                tr("Line"),
+                tr("The line's name. If blank, a field such as 'line' or 'route' is used."),
+            ),
+            parameters.field(
+                "ORDER",
+                tr("Order"),
+                tr(
+                    "The stop's number along its line. If blank, a field such as 'sequence' or "
+                    "'order' is used."
+                ),
+            ),
+            parameters.field(
+                "STATION",
+                tr("Station"),
+                tr("The station's id. If blank, a field such as 'station' or 'name' is used."),
+            ),
             parameters.sink("OUTPUT", tr("Links"), tr("One row for each link of each line.")),
         ]
 
@@ -38,5 +54,7 @@ class LinksFromSequence(Algorithm):
         from ...core.network.sequence import links_from_sequence
 
         stops = job.layer("INPUT", geometry=False)
-        links = links_from_sequence(stops, job.text("LINE"), job.text("ORDER"), job.text("STATION"))
+        links = links_from_sequence(
+            stops, job.text("LINE"), job.text("ORDER"), job.text("STATION"), job.progress
+        )
         job.outputs.layer("OUTPUT", links)

@@ -38,7 +38,8 @@ class LandUse:
 
     xy: np.ndarray
     cells: pd.DataFrame
-    """`built` and `belt` from 0 to 1, `residents`, `price`, and expected POIs by class."""
+    """`residents`, `price`, expected POIs by class, and from 0 to 1: `belt` (how industrial),
+    `town` (how urban) and `built` (the same, but 0 in parks and water)."""
     parks: np.ndarray
 
     def at(self, xy: np.ndarray) -> pd.DataFrame:
@@ -60,7 +61,7 @@ class LandUse:
 
 def develop_land(site: Site, metro: Metro) -> LandUse:
     rng = random_stream(site.seed, "land")
-    axes = [np.arange(-half, half, CELL) for half in site.half_extent]
+    axes = [np.arange(-half, half) * CELL for half in np.ceil(site.half_extent / CELL)]
     xy = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, 2)
     to_station = KDTree(metro.xy).query(xy)[0]
     to_water = KDTree(shapely.get_coordinates(site.water.segmentize(200))).query(xy)[0]
@@ -75,8 +76,10 @@ def develop_land(site: Site, metro: Metro) -> LandUse:
     parks = _parks(site, xy[(to_station > 750) & (to_station < 1150) & (belt < 0.1)], rng)
     usable = site.is_dry(xy) & ~shapely.contains_xy(shapely.union_all(parks), *xy.T)
     sprawl = 0.9 * falloff(to_station, 780) + 1.25 * central + 0.8 * belt
-    built = expit(9 * (sprawl * patchy(0.3, 2400) - 0.5)) * usable
-    built[built < 0.12] = 0
+    sprawl += 0.5 * falloff(np.linalg.norm(xy, axis=1), 4 * site.scale)
+    town = expit(9 * (sprawl * patchy(0.3, 2400) - 0.5))
+    town[town < 0.12] = 0
+    built = town * usable
     living = (0.35 + homes) * (1 - 0.8 * belt) * patchy(0.5)
     cells = pd.DataFrame(
         {
@@ -94,10 +97,19 @@ def develop_land(site: Site, metro: Metro) -> LandUse:
     typical = pd.Series({"residents": TYPICAL_RESIDENTS, **TYPICAL_POIS}) * CELL_KM2
     cells *= typical / LandUse(xy, cells, parks).around(metro.xy).median()
     price = 3000 * (1 + 0.7 * offices + 0.4 * falloff(to_water, 900)) * (1 - 0.4 * belt)
-    cells = cells.assign(
-        residents=cells["residents"].round(), built=built, belt=belt, price=price * patchy(0.14)
-    )
+    cells["residents"] = cells["residents"].round()
+    cells = cells.assign(town=town, built=built, belt=belt, price=price * patchy(0.14))
     return LandUse(xy, cells, parks)
+
+
+def cell_shapes(centres: np.ndarray) -> np.ndarray:
+    return shapely.box(*(centres - CELL / 2).T, *(centres + CELL / 2).T)
+
+
+def built_up_area(land: LandUse) -> np.ndarray:
+    cells = cell_shapes(land.xy[land.cells["town"] > 0.3])
+    rounded = shapely.coverage_union_all(cells).buffer(CELL).buffer(-2.2 * CELL).buffer(1.2 * CELL)
+    return shapely.get_parts(rounded)
 
 
 def scatter(
@@ -130,13 +142,16 @@ def place_bike_docks(site: Site, metro: Metro) -> np.ndarray:
 
 
 def entrance_counts(site: Site, metro: Metro) -> np.ndarray:
-    lines = np.bincount(np.concatenate(list(metro.lines.values())))
+    lines = metro.line_counts()
     return 2 * lines + random_stream(site.seed, "entrances").integers(-1, 3, len(lines))
 
 
 def _parks(site: Site, candidates: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Rounded patches in the gaps between lines, the innermost first."""
-    candidates = candidates[site.is_dry(candidates)]
+    to_highway = shapely.distance(
+        shapely.points(candidates), shapely.multilinestrings(site.highways)
+    )
+    candidates = candidates[site.is_dry(candidates) & (to_highway > 700)]
     remoteness = np.linalg.norm(candidates, axis=1) * rng.uniform(0.4, 1.6, len(candidates))
     candidates = candidates[np.argsort(remoteness)]
     parks = []

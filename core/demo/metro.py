@@ -39,6 +39,14 @@ class Metro:
         ]
         return pd.DataFrame(stops, columns=["line", "sequence", "station"])
 
+    def line_counts(self) -> np.ndarray:
+        return np.bincount(np.concatenate(list(self.lines.values())))
+
+    def kinds(self) -> np.ndarray:
+        ends = [stations[end] for stations in self.lines.values() for end in (0, -1)]
+        is_end = np.isin(np.arange(len(self.xy)), ends)
+        return np.select([self.line_counts() > 1, is_end], ["interchange", "terminus"], "stop")
+
     def tracks(self) -> np.ndarray:
         return np.array([curve_through(self.xy[stations]) for stations in self.lines.values()])
 

@@ -21,8 +21,17 @@ RIVER = [
     *[(-12, 30), (-6.5, 16), (-3.5, 12), (-4.2, 9), (-2, 7), (-1.2, 4.2), (-1.7, 2.4)],
     *[(0, 1), (1.6, 0.4), (1.3, -1.8), (2.1, -3.6), (1.9, -6.5)],
 ]
+# A bypass, the roads out of town, and a spur to the port.
+HIGHWAYS = [
+    [
+        *[(-30, -2), (-19, -3.4), (-13, -2), (-10.5, 3.6), (-4.5, 7.4), (3, 7.4), (8, 4.2)],
+        *[(12.6, 0.4), (17, 1), (30, 5)],
+    ],
+    [(-4.5, 7.4), (-6.8, 10), (-13, 13.5), (-19, 22)],
+    [(3, 7.4), (5.2, 10), (6, 15), (10, 22)],
+    [(-4.5, 7.4), (-3.4, 4), (-4.2, 0), (-4.4, -5.4)],
+]
 INDUSTRIAL_BELT = [(-4.5, -5.6), (-8, -5.2), (-10.6, -3), (-11.2, 0.5), (-10.5, 3)]
-UNSERVED_DISTRICT = (9.3, 7.0)
 # East, north, reach, then the pull on offices and on homes.
 CENTRES = [
     (-0.8, -2.0, 1.6, 1.0, 0.2),
@@ -31,8 +40,9 @@ CENTRES = [
     (1.5, 6.0, 1.2, 0.3, 0.6),
     (9.5, -3.3, 1.3, 0.05, 0.9),
     (-7.8, 5.8, 1.2, 0.25, 0.7),
-    (*UNSERVED_DISTRICT, 1.2, 0.05, 0.8),
+    (9.3, 7.0, 1.2, 0.05, 0.8),
 ]
+UNSERVED_CENTRE = 6
 
 
 @dataclass(frozen=True)
@@ -40,10 +50,10 @@ class Site:
     seed: int
     scale: float
     """Metres for each km of the sketch."""
-    sea: shapely.Polygon
     river: shapely.LineString
     water: shapely.Geometry
     belt: shapely.LineString
+    highways: np.ndarray
     centres: np.ndarray
     """Rows as in `CENTRES`, with lengths in metres."""
 
@@ -77,7 +87,8 @@ def lay_out_site(seed: int, stations: int) -> Site:
     centres[:, :2] = (centres[:, :2] + rng.normal(0, 0.2, (len(centres), 2))) * scale
     centres[:, 2] *= min(scale, 1000)
     belt = shapely.linestrings(wavering(INDUSTRIAL_BELT, 150, 5000))
-    return Site(seed, scale, sea, shapely.linestrings(river), water, belt, centres)
+    highways = np.array([curve_through(np.array(sketch) * scale, 150) for sketch in HIGHWAYS])
+    return Site(seed, scale, shapely.linestrings(river), water, belt, highways, centres)
 
 
 def _river_banks(axis: np.ndarray) -> shapely.Geometry:

@@ -1,0 +1,1 @@
+"""The demo city as files, styled layers and a QGIS project."""

@@ -1,15 +1,20 @@
-"""The inputs that describe a rail network, shared so that all algorithms find the same routes."""
+"""What the network algorithms share, so that they all find the same routes."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
+
+from qgis.core import Qgis
 
 from ..core.language import tr
 from . import parameters
 from .algorithm import Definition
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ..core.network.rail import RailNetwork
+    from ..core.stations import Stations
     from .job import Job
     from .layers.layer import Layer
 
@@ -57,3 +62,13 @@ def read(job: Job, stations: Layer) -> RailNetwork:
     timing = Timing(job.number("SPEED"), job.number("DWELL"), job.number("TRANSFER"))
     links = job.layer("LINKS", geometry=False)
     return RailNetwork.build(job.stations(stations), links, timing, job.progress)
+
+
+def drawn(links: pd.DataFrame, stations: Stations, source: Layer) -> Layer:
+    """The links as straight lines, in the CRS of the layer that the stations came from."""
+    from ..core.network.drawn import link_shapes
+    from .layers.layer import Layer
+
+    table = Layer("", links, crs=source.crs, transforms=source.transforms)
+    shapes = link_shapes(links, stations.ids, stations.lonlat)
+    return table.with_shapes(shapes, Qgis.WkbType.LineString)

@@ -1,0 +1,1 @@
+"""Stations, links and entrances from a GTFS feed."""

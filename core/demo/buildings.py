@@ -17,13 +17,18 @@ LOTS = np.array([(0, 0), (1, 0), (0, 1), (1, 1)]) * 0.43 + 0.07
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 
 
-def raise_buildings(outline: Outline, districts: list[District]) -> tuple[pd.DataFrame, np.ndarray]:
+def raise_buildings(
+    outline: Outline, districts: list[District], main_roads: np.ndarray
+) -> tuple[pd.DataFrame, np.ndarray]:
     """The buildings' floors and use, and their footprints."""
     rng = random_stream(outline.site.seed, "buildings")
     corners = np.concatenate([_footprints(district, rng) for district in districts])
     land = outline.land.at(corners.mean(axis=1))
     standing = rng.random(len(land)) < 1.35 * (land["town"] - 0.28)
-    corners, land = corners[standing], land[standing].reset_index(drop=True)
+    footprints = shapely.polygons(corners)
+    # A main road may end inside a district.
+    standing[shapely.STRtree(footprints).query(main_roads, "intersects")[1]] = False
+    land = land[standing].reset_index(drop=True)
 
     floor_area = land[list(FLOOR_M2)] * pd.Series(FLOOR_M2)
     storeys = floor_area.sum(axis=1) / (COVERED_SHARE * CELL**2)
@@ -36,7 +41,7 @@ def raise_buildings(outline: Outline, districts: list[District]) -> tuple[pd.Dat
         "floors": np.clip(np.ceil(floors), 1, 70).astype(int),
         "use": np.select([is_works, is_business], ["industry", "business"], "homes"),
     }
-    return pd.DataFrame(rows), shapely.polygons(corners)
+    return pd.DataFrame(rows), footprints[standing]
 
 
 def _footprints(district: District, rng: np.random.Generator) -> np.ndarray:

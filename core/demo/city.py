@@ -39,8 +39,11 @@ def map_layers(outline: Outline, progress: Progress) -> dict[str, Features]:
     blocks = districts.lay_out_districts(outline, np.concatenate([site.highways, avenues]))
     progress.advance(0.2)
     streets = build_streets(outline, avenues, blocks)
+    progress.advance(0.6)
     routes, stops = run_buses(outline, streets)
-    progress.advance(0.7)
+    main_roads = streets.shapes[streets.kinds != "street"]
+    buildings, footprints = raise_buildings(outline, blocks, main_roads)
+    progress.advance(0.9)
     planned = plan.outline
     return {
         "stations": _features(shapely.points(metro.xy), name=metro.names, kind=metro.kinds()),
@@ -49,7 +52,7 @@ def map_layers(outline: Outline, progress: Progress) -> dict[str, Features]:
         "entrances": _entrances(outline),
         "pois": _pois(outline),
         "population": _population(outline),
-        "buildings": _buildings(outline, blocks),
+        "buildings": _features(footprints, **buildings),
         "roads": _features(streets.shapes, kind=streets.kinds),
         "bus_stops": _features(shapely.points(stops)),
         "bus_routes": _features(routes, route=[f"B{n + 1}" for n in range(len(routes))]),
@@ -73,11 +76,6 @@ def map_layers(outline: Outline, progress: Progress) -> dict[str, Features]:
 def _features(shapes: np.ndarray, **columns: object) -> Features:
     rows = pd.DataFrame(columns, index=pd.RangeIndex(len(shapes)))
     return Features(rows, shapely.transform(shapes, to_lonlat))
-
-
-def _buildings(outline: Outline, blocks: list[districts.District]) -> Features:
-    rows, footprints = raise_buildings(outline, blocks)
-    return _features(footprints, **rows)
 
 
 def _pois(outline: Outline) -> Features:

@@ -17,6 +17,7 @@ WEEKEND = Band(7, 23.5, "midday", 0.5)
 # Hours of the day, and how busy each is against the others of its band.
 PROFILE = ((5.5, 7, 8, 9, 11, 13, 16, 17.5, 18.5, 21, 24), (1, 8, 14, 7, 4, 5, 5, 12, 8, 3, 0.2))
 CARDS = 45_000
+ROWS_A_BLOCK = 10_000
 
 # Rows added for each true trip.
 DIRT = {
@@ -167,8 +168,13 @@ def _joined(columns: list[np.ndarray]) -> np.ndarray:
 
 
 def _csv(columns: Mapping[str, np.ndarray]) -> bytes:
-    cells = []
-    for column in columns.values():
-        cells += [column, np.full(len(column), b",")]
-    cells[-1][:] = b"\n"
-    return ",".join(columns).encode() + b"\n" + _joined(cells).tobytes().translate(None, b"\0")
+    count = len(next(iter(columns.values())))
+    blocks = [",".join(columns).encode() + b"\n"]
+    for start in range(0, count, ROWS_A_BLOCK):
+        cells = []
+        for column in columns.values():
+            block = column[start : start + ROWS_A_BLOCK]
+            cells += [block, np.full(len(block), b",")]
+        cells[-1][:] = b"\n"
+        blocks.append(_joined(cells).tobytes().translate(None, b"\0"))
+    return b"".join(blocks)

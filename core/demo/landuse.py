@@ -67,7 +67,8 @@ def develop_land(site: Site, metro: Metro) -> LandUse:
     to_water = KDTree(shapely.get_coordinates(site.water.segmentize(200))).query(xy)[0]
     belt = falloff(KDTree(shapely.get_coordinates(site.belt)).query(xy)[0], 0.75 * site.scale)
     pull = falloff(cdist(xy, site.centres[:, :2]), site.centres[:, 2])
-    central, offices, homes = pull.max(axis=1), *(pull @ site.centres[:, 3:]).T
+    central = pull.max(axis=1)
+    offices, homes = (pull @ site.centres[:, 3:]).T
 
     def patchy(strength: float, wavelength: float = 3200) -> np.ndarray:
         """Each use has its own patches, so that no two are the same map."""

@@ -63,7 +63,7 @@ def build_metro(site: Site, stations: int) -> Metro:
     # A stretch runs from one anchor of a line to the next.
     stretches = []
     for line, route in enumerate(routes):
-        own = np.flatnonzero(served_by[:, line])
+        own = np.flatnonzero(served_by[:, line]).tolist()
         along = shapely.line_locate_point(route, shapely.points(anchors[own]))
         for (start, first), (end, last) in pairwise(sorted(zip(along, own, strict=True))):
             points = shapely.line_interpolate_point(route, np.linspace(start, end, 40))
@@ -103,7 +103,7 @@ def _routes(site: Site, rng: np.random.Generator) -> list[shapely.LineString]:
 def _crosstown_route(site: Site, rng: np.random.Generator) -> shapely.LineString:
     start = rng.uniform(0, 2 * np.pi)
     ends = heading(start + np.array([0, rng.uniform(0.6, 1.4) * np.pi])) * (11, 6) + (0, 2)
-    sketch = np.linspace(*ends, 4) + rng.normal(0, 0.7, (4, 2))
+    sketch = np.linspace(ends[0], ends[1], 4) + rng.normal(0, 0.7, (4, 2))
     return curve_through(np.clip(sketch, (-11.5, -3.6), (11.5, 9)) * site.scale)
 
 

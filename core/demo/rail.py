@@ -23,4 +23,4 @@ def rail_tables(metro: Metro) -> tuple[pd.DataFrame, pd.DataFrame]:
     centralities, journeys = measure_network(
         RailNetwork.build(stations, links, TIMING, quiet), quiet
     )
-    return centralities, journeys.table(stations.ids)
+    return centralities, journeys.table(stations.ids).astype({"origin": str, "destination": str})

@@ -57,7 +57,7 @@ def demo_styles() -> dict[str, Style]:
         "plan_extension": _single(_line(PLANNED, 0.9, line_style="dot")),
         "plan_entrances": entrances,
         "plan_rezoning": _single(
-            _fill(PLANNED, style="b_diagonal", outline_style="solid", outline_color=PLANNED)
+            _fill("123,45,142,45", outline_style="dash", outline_color=PLANNED)
         ),
         "plan_pois": _pois,
         "plan_population": _population,
@@ -115,8 +115,8 @@ def _roads(layer: QgsVectorLayer) -> None:
 
 def _buildings(layer: QgsVectorLayer) -> None:
     uses = {
-        "homes": (tr("Homes"), _fill("#d5c9bb")),
-        "business": (tr("Offices and shops"), _fill("#e2b9a8")),
+        "homes": (tr("Homes"), _fill("#cfc1b1")),
+        "business": (tr("Offices and shops"), _fill("#dfae9a")),
         "industry": (tr("Industry"), _fill("#b9b3c9")),
     }
     taller_is_darker = QgsProperty.fromExpression("darker(@value, 96 + min(floors, 30) * 1.5)")

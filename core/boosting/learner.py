@@ -1,0 +1,127 @@
+"""Fits one target on any subset of the stations or rows."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import RidershedError
+from ..language import tr
+from ..progress import Progress
+from .design import Design
+from .engines import ENGINES, Sample
+from .fit import Fit
+from .linear import fit_linear
+from .scores import row_losses
+from .settings import Recipe, Settings
+from .trees import Trees
+
+FALLING_VARIABLES = ("minutes",)
+"""A slower journey never brings more passengers."""
+MOST_ROWS = 100_000
+"""Beyond this, a recommended fit learns from a weighted sample of the quieter pairs."""
+
+
+@dataclass(frozen=True)
+class Learner:
+    design: Design
+    target: str
+    observed: np.ndarray
+    """NaN for a row whose ridership is unknown."""
+    recipe: Recipe
+    engine: str
+    seed: int
+    progress: Progress
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        return ~np.isnan(self.observed)
+
+    @cached_property
+    def trainable(self) -> np.ndarray:
+        return trainable_rows(self.observed, self.recipe.smallest_flow)
+
+    def fit(
+        self,
+        settings: Settings,
+        stations: np.ndarray | None = None,
+        rows: np.ndarray | None = None,
+    ) -> Fit:
+        """Fit on the marked rows among the stations, each counted as often as `stations` says."""
+        counts = np.ones(len(self.design.stations)) if stations is None else stations.astype(float)
+        weight = counts[self.design.ends].prod(axis=1) * self.trainable
+        weight = self._thinned(weight if rows is None else weight * rows, counts)
+        used = np.flatnonzero(weight)
+        matrix, target, weight = self.design.matrix[used], self.observed[used], weight[used]
+        self._require_ridership(target)
+
+        start = self._fit_start(matrix, target, weight, settings, counts)
+        if not settings.trees:
+            return start
+        falling = np.array(
+            [
+                feature.side == "pair" and feature.variable in FALLING_VARIABLES
+                for feature in self.design.features
+            ]
+        )
+        sample = Sample(matrix, target, weight, start.start(matrix), falling)
+        return replace(
+            start, trees=ENGINES[self.engine](sample, settings, self.seed, self.progress)
+        )
+
+    def _fit_start(
+        self,
+        matrix: np.ndarray,
+        target: np.ndarray,
+        weight: np.ndarray,
+        settings: Settings,
+        stations: np.ndarray,
+    ) -> Fit:
+        mean = float(np.average(target, weights=weight))
+        level = np.log(mean) if settings.link == "log" else mean
+        flat = Fit(settings, stations, level, None, Trees.none(), np.zeros(matrix.shape[1]))
+        if settings.ridge is None:
+            return flat
+        is_pair = np.array([feature.side == "pair" for feature in self.design.features])
+        intercept, linear = fit_linear(
+            matrix, target, weight, is_pair, settings.link, settings.ridge
+        )
+        fit = replace(flat, intercept=intercept, linear=linear)
+        terms = linear.terms(matrix)
+        predicted = fit.passengers(intercept + terms.sum(axis=1))
+        before, after = (
+            weight @ row_losses(target, values, settings.link)
+            for values in (np.full(len(target), mean), predicted)
+        )
+        # At the optimum, these covariances add up to what the terms explain together.
+        explained = np.maximum((weight * (target - mean)) @ terms, 0)
+        return replace(fit, linear_gain=(before - after) * explained / (explained.sum() or 1))
+
+    def _thinned(self, weight: np.ndarray, stations: np.ndarray) -> np.ndarray:
+        """Weights of a sample that keeps the busy pairs and is unbiased for the rest."""
+        # Fits on fewer stations are many, and only tune or draw bands, so they get fewer rows.
+        budget = MOST_ROWS * max(np.mean(stations > 0) ** 3, 0.2)
+        if self.recipe.follows_paper or np.count_nonzero(weight) <= budget:
+            return weight
+        flows = np.where(weight > 0, self.observed, 0)
+        appeal = (flows + flows[weight > 0].mean()) * (weight > 0)
+        chance = np.minimum(budget * appeal / appeal.sum(), 1)
+        drawn = np.random.default_rng(self.seed).random(len(weight)) < chance
+        return np.divide(weight, chance, out=np.zeros(len(weight)), where=drawn)
+
+    def _require_ridership(self, target: np.ndarray) -> None:
+        if len(target) < 2 or not target.any():
+            raise RidershedError(
+                tr(
+                    "Too little of '{target}' is left to learn from once a fold is held out. "
+                    "Use more days of records or a busier period. The suzhou preset drops flows "
+                    "under 3; the recommended one keeps them.",
+                    target=self.target,
+                )
+            )
+
+
+def trainable_rows(observed: np.ndarray, smallest_flow: float) -> np.ndarray:
+    return observed >= smallest_flow if smallest_flow else ~np.isnan(observed)

@@ -36,7 +36,7 @@ def city(count: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Stations and links of lines that cross the middle of a grid."""
     random = np.random.default_rng(count)
     cells: dict[tuple[int, int], str] = {}
-    links = []
+    links: list[tuple[str, str, str]] = []
     while len(cells) < count:
         line = f"Line {len(links)}"
         start = list(cells)[random.integers(len(cells))] if cells else (0, 0)

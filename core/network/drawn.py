@@ -1,5 +1,7 @@
 """Links from drawn lines and the stations that lie along them."""
 
+import re
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ from .sequence import distinct_links, warn_of_short_lines
 from .tracing import Track
 
 MOST_KM = 50_000
+SEPARATOR = re.compile(r"\s*[;,/|，、；]\s*")
 
 
 def links_from_lines(
@@ -23,6 +26,7 @@ def links_from_lines(
     lines: Table,
     shapes: np.ndarray,
     field: str,
+    stops_field: str,
     tolerance: float,
     progress: Progress,
 ) -> pd.DataFrame:
@@ -32,7 +36,8 @@ def links_from_lines(
     planar = shapely.transform(shapes, lambda lonlat: local_plane(lonlat, centre))
     tracks = _tracks(lines, planar, _names(lines, field, progress), progress.part(0, 0.5))
     distances = np.column_stack([track.distances(points) for track in tracks.values()])
-    served = _served(stations, list(tracks), distances, tolerance, progress)
+    listed = _listed(stations, stops_field, list(tracks), distances, tolerance)
+    served = _served(stations, list(tracks), distances, listed, tolerance, progress)
 
     steps = []
     for column, _ in progress.part(0.5, 1).each(range(len(tracks))):
@@ -100,17 +105,43 @@ def _tracks(
     return {name: Track(parts[owners == name]) for name, _ in progress.each(sorted(set(owners)))}
 
 
+def _listed(
+    stations: Stations, field: str, lines: list[str], distances: np.ndarray, tolerance: float
+) -> np.ndarray:
+    """Stations by lines: whether the station's own field says that the line stops there."""
+    listed = np.zeros(distances.shape, dtype=bool)
+    columns = {line.casefold(): column for column, line in enumerate(lines)}
+    for row, text in enumerate(stations.texts(field) if field else []):
+        names = [text] if text and text.casefold() in columns else SEPARATOR.split(text or "")
+        for name in filter(None, names):
+            column = columns.get(name.casefold())
+            if column is None or distances[row, column] > tolerance:
+                raise RidershedError(
+                    tr(
+                        "Station '{station}' lists line '{line}', but no line of that name is "
+                        "within {metres} m. Correct the name or raise the tolerance.",
+                        station=stations.ids[row],
+                        line=name,
+                        metres=f"{tolerance:g}",
+                    )
+                )
+            listed[row, column] = True
+    return listed
+
+
 def _served(
     stations: Stations,
     lines: list[str],
     distances: np.ndarray,
+    listed: np.ndarray,
     tolerance: float,
     progress: Progress,
 ) -> np.ndarray:
     """Stations by lines. A line much farther off than the station's own is only passing by."""
     nearest = distances.min(axis=1)
     near = distances <= tolerance
-    served = near & (distances <= nearest[:, None] + tolerance / 2)
+    is_told = listed.any(axis=1, keepdims=True)
+    served = np.where(is_told, listed, near & (distances <= nearest[:, None] + tolerance / 2))
     if len(off := np.flatnonzero(~near.any(axis=1))):
         progress.warn(
             tr(
@@ -119,11 +150,11 @@ def _served(
                 stations=listing(f"{stations.ids[row]} ({nearest[row]:,.0f} m)" for row in off),
             )
         )
-    if len(passing := np.argwhere(near & ~served)):
+    if len(passing := np.argwhere(near & ~served & ~is_told)):
         progress.warn(
             tr(
                 "These lines are taken to pass a station without stopping: {cases}. "
-                "If they do stop, raise the tolerance.",
+                "If they do stop, list them in the stations' field of lines.",
                 cases=listing(
                     f"{lines[line]} / {stations.ids[row]} ({distances[row, line]:,.0f} m)"
                     for row, line in passing

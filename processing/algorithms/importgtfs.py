@@ -106,5 +106,5 @@ class ImportGtfs(Algorithm):
         ids = pd.Index(feed.stations["station"])
         lines = link_shapes(feed.links, ids, feed.stations[place].to_numpy())
         links = Layer.geographic(feed.links, lines, Qgis.WkbType.LineString)
-        job.outputs.layer("LINKS", links, styles.by_line(feed.links))
+        job.outputs.layer("LINKS", links, styles.by_line(feed.links, feed.colours))
         job.outputs.layer("ALIASES", feed.aliases)

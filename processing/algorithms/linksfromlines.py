@@ -26,7 +26,7 @@ class LinksFromLines(Algorithm):
             ),
             tr(
                 "A drawing cannot show that a line runs through a station without stopping. "
-                "Check the interchanges in the log."
+                "Check the interchanges in the log, and correct them with a field of lines."
             ),
         ]
 
@@ -45,6 +45,14 @@ class LinksFromLines(Algorithm):
                 tr("Line"),
                 tr("The line's name. If blank, a field such as 'line' or 'route' is used."),
                 parent="LINES",
+            ),
+            parameters.field(
+                "STATION_LINES",
+                tr("Lines that stop at each station"),
+                tr(
+                    "A field of the stations, such as 'Red; Blue'. Where it is filled in, it "
+                    "decides instead of the distance."
+                ),
             ),
             parameters.number(
                 "TOLERANCE",
@@ -66,6 +74,12 @@ class LinksFromLines(Algorithm):
         layer, lines = job.layer("INPUT"), job.layer("LINES")
         stations = job.stations(layer)
         links = links_from_lines(
-            stations, lines, lines.shapes(), job.text("LINE"), job.number("TOLERANCE"), job.progress
+            stations,
+            lines,
+            lines.shapes(),
+            job.text("LINE"),
+            job.text("STATION_LINES"),
+            job.number("TOLERANCE"),
+            job.progress,
         )
         job.outputs.layer("OUTPUT", network_inputs.drawn(links, stations, layer), by_line(links))

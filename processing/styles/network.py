@@ -53,13 +53,14 @@ def entrances(layer: QgsVectorLayer) -> None:
     layer.setRenderer(QgsSingleSymbolRenderer(symbol(layer, palette.ORANGE, 1.3)))
 
 
-def by_line(links: pd.DataFrame) -> Style:
-    lines = sorted(set(links["line"]))
+def by_line(links: pd.DataFrame, own_colours: dict[str, str] | None = None) -> Style:
+    colours = dict(zip(sorted(set(links["line"])), cycle(palette.SERIES)))
+    colours = {line: (own_colours or {}).get(line, spare) for line, spare in colours.items()}
 
     def style(layer: QgsVectorLayer) -> None:
         categories = [
             QgsRendererCategory(line, symbol(layer, colour, 4), line)
-            for line, colour in zip(lines, cycle(palette.SERIES))
+            for line, colour in colours.items()
         ]
         layer.setRenderer(QgsCategorizedSymbolRenderer("line", categories))
 

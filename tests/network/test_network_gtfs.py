@@ -4,7 +4,7 @@ import pytest
 from qgis.core import QgsProcessingException
 
 from ridershed.tests.network.towns import link_set
-from ridershed.tests.support import Log, frame, run, shared
+from ridershed.tests.support import Log, frame, opened, run, shared
 
 # A hundredth of a degree is about 1.1 km.
 FEED = {
@@ -23,8 +23,8 @@ K1,King Street,10.021,1.002,0,K
 NA,Market,10.02,1.02,,
 BUS,Depot,10.05,1,,
 """,
-    "routes.txt": """route_id,route_short_name,route_type
-r,Red,1
+    "routes.txt": """route_id,route_short_name,route_type,route_color
+r,Red,1,E31E24
 g,Green,401
 b,Bus,3
 """,
@@ -111,6 +111,12 @@ def test_a_loop_keeps_its_closing_link(tmp_path):
     result = imported(tmp_path, lambda name, text: text + loop * (name == "stop_times.txt"))
     green = {link[:2] for link in link_set(result["LINKS"]) if link[2] == "Green"}
     assert green == {("C", "NA"), ("A", "NA"), ("A", "C")}
+
+
+def test_lines_take_their_own_colours(tmp_path):
+    links = opened(imported(tmp_path, LINKS=tmp_path / "links.gpkg")["LINKS"])
+    colours = {c.value(): c.symbol().color().name() for c in links.renderer().categories()}
+    assert colours["Red"] == "#e31e24" != colours["Green"]
 
 
 def test_route_types_can_be_chosen(tmp_path):

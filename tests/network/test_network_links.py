@@ -128,3 +128,17 @@ def test_a_winding_line_cut_at_random_gives_its_stations_in_order(seed):
 def test_lines_elsewhere_point_at_the_crs():
     with pytest.raises(QgsProcessingException, match="CRS"):
         traced(ROW, [[(0, 9000), (3000, 9000)]])
+
+
+def test_a_station_can_say_which_lines_stop():
+    stations = layer(
+        {"station": list("abc"), "stops": ["slow; Fast", "Slow", None]},
+        shapely.points([(0, 0), (0.01, 0), (0.02, 0)]),
+    )
+    lines = {"line": ["Slow", "Fast"]}
+    inputs = {"INPUT": stations, "STATION_LINES": "stops"}
+    track = [shapely.LineString([(0, 0), (0.02, 0)])] * 2
+    links = run("linksfromlines", LINES=layer(lines, track), **inputs)["OUTPUT"]
+    assert towns.link_set(links) == {("a", "b", "Slow"), ("b", "c", "Slow"), ("a", "c", "Fast")}
+    with pytest.raises(QgsProcessingException, match="'a' lists line 'Fast'"):
+        run("linksfromlines", LINES=layer({"line": ["Slow", "Quick"]}, track), **inputs)

@@ -2,10 +2,10 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from qgis.core import QgsProcessingException
+from qgis.core import QgsProcessingException, QgsProcessingOutputLayerDefinition
 
 from ridershed.tests.network import towns
-from ridershed.tests.support import Log, frame, layer, run
+from ridershed.tests.support import Log, frame, layer, opened, run
 
 ROW = {"a": (0, 0), "b": (1000, 0), "c": (3000, 0), "d": (3000, 2000)}
 
@@ -138,3 +138,11 @@ def test_flows_that_load_nothing_are_counted():
     assert "NULL flows: am = 1" in log.text
     with pytest.raises(QgsProcessingException, match=r"Flows.*: z\."):
         run("linkloads", FLOWS=layer({**flows, "origin": list("aaaz")}), **inputs)
+
+
+@pytest.mark.parametrize("wrap", [str, QgsProcessingOutputLayerDefinition])
+def test_many_temporary_pairs_go_to_a_file(monkeypatch, wrap):
+    monkeypatch.setattr("ridershed.processing.algorithms.network.MOST_STATIONS_IN_MEMORY", 3)
+    inputs = {"INPUT": towns.stations(ROW), "LINKS": towns.links([("a", "b")])}
+    pairs = opened(run("network", PAIRS=wrap("TEMPORARY_OUTPUT"), **inputs)["PAIRS"])
+    assert (pairs.providerType(), pairs.featureCount()) == ("ogr", 12)

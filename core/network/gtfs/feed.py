@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import functools
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,7 @@ from ...progress import Progress
 
 ROWS_A_CHUNK = 500_000
 MOST_GB = 20
+CLOCK = re.compile(rb"(\d{1,3}):([0-5]?\d)(?::([0-5]?\d))?\s*")
 
 
 @dataclass(frozen=True)
@@ -64,33 +67,36 @@ class Feed:
     def chunks(
         self, name: str, needed: Sequence[str], optional: Sequence[str], progress: Progress
     ) -> Iterator[pd.DataFrame]:
-        """A large file in parts, with categorical columns: each distinct value is handled once."""
+        """A large file in parts. Columns are categorical, so each distinct value is handled once,
+        except times, of which there are too many: they stay bytes until `seconds` reads them."""
         wanted = [*needed, *optional]
+        present = {own: key for own, key in self._header(name, needed).items() if key in wanted}
+        kinds = {
+            own: "S16" if key.endswith("_time") else "category" for own, key in present.items()
+        }
         with _reading(name), self._open(name) as stream:
-            for chunk in pd.read_csv(
-                stream,
-                encoding="utf-8-sig",
-                usecols=lambda column: column.strip().lower() in wanted,
-                dtype="category",
-                na_filter=False,
-                index_col=False,
-                skipinitialspace=True,
-                low_memory=False,
-                chunksize=ROWS_A_CHUNK,
+            for chunk in _read_csv(
+                stream, usecols=list(kinds), dtype=kinds, chunksize=ROWS_A_CHUNK
             ):
-                columns = {column.strip().lower(): chunk[column] for column in chunk}
-                if absent := [column for column in needed if column not in columns]:
-                    raise RidershedError(
-                        tr(
-                            "{file} lacks the columns {columns}. A GTFS file starts with their "
-                            "names, separated by commas.",
-                            file=name,
-                            columns=listing(absent),
-                        )
-                    )
-                blank = pd.Series("", chunk.index, dtype="category")
-                yield pd.DataFrame({key: _trimmed(columns.get(key, blank)) for key in wanted})
+                columns = {key: _trimmed(chunk[own]) for own, key in present.items()}
+                blank = pd.Categorical.from_codes(np.zeros(len(chunk), dtype=np.int8), [""])
+                yield pd.DataFrame({key: columns.get(key, blank) for key in wanted})
                 progress.advance(stream.tell() / self.members[name][1])
+
+    def _header(self, name: str, needed: Sequence[str]) -> dict[str, str]:
+        """Each column's name as the file spells it, and as GTFS does."""
+        with _reading(name), self._open(name) as stream:
+            header = {own: own.strip().lower() for own in _read_csv(stream, nrows=0).columns}
+        if absent := [column for column in needed if column not in header.values()]:
+            raise RidershedError(
+                tr(
+                    "{file} lacks the columns {columns}. A GTFS file starts with their names, "
+                    "separated by commas.",
+                    file=name,
+                    columns=listing(absent),
+                )
+            )
+        return header
 
     @contextmanager
     def _open(self, name: str) -> Iterator[IO[bytes]]:
@@ -124,13 +130,18 @@ def numbers(column: pd.Series, file: str) -> np.ndarray:
 
 def seconds(column: pd.Series, file: str) -> np.ndarray:
     """Times such as 6:05:00 and 25:10:00 as seconds, with NaN where they are empty."""
-    codes, distinct = pd.factorize(column)
-    texts = pd.Series(np.asarray(distinct, dtype=object), dtype=object)
-    parts = texts.str.extract(r"^(\d{1,3}):([0-5]?\d)(?::([0-5]?\d))?$").astype(float)
-    values = parts[0] * 3600 + parts[1] * 60 + parts[2].fillna(0)
-    if (odd := values.isna() & (texts != "")).any():
-        raise bad_values(file, column.name, texts[odd])
-    return values.to_numpy()[codes]
+    codes, texts = pd.factorize(np.asarray(column, dtype="S16").astype(object))
+    values = np.array([_clock(text) for text in texts], dtype=float)
+    if (odd := values < 0).any():
+        raise bad_values(file, column.name, [text.decode(errors="replace") for text in texts[odd]])
+    return values[codes]
+
+
+@functools.lru_cache(maxsize=2**17)
+def _clock(text: bytes) -> float:
+    if not (parts := CLOCK.fullmatch(text)):
+        return -1 if text.strip() else np.nan
+    return int(parts[1]) * 3600 + int(parts[2]) * 60 + int(parts[3] or 0)
 
 
 def bad_values(file: str, column: object, values: Sequence[object]) -> RidershedError:
@@ -145,8 +156,15 @@ def bad_values(file: str, column: object, values: Sequence[object]) -> Ridershed
     )
 
 
-def _trimmed(column: pd.Series) -> pd.Categorical:
-    texts = np.array([*(text.strip() for text in column.cat.categories), ""], dtype=object)
+def _read_csv(stream: IO[bytes], **options: Any) -> Any:
+    plain = {"na_filter": False, "index_col": False, "skipinitialspace": True, "low_memory": False}
+    return pd.read_csv(stream, encoding="utf-8-sig", **plain, **options)
+
+
+def _trimmed(column: pd.Series) -> pd.Categorical | np.ndarray:
+    if column.dtype != "category":
+        return column.to_numpy()
+    texts = np.array([*(text.strip() for text in column.cat.categories.tolist()), ""], dtype=object)
     codes, distinct = pd.factorize(texts)
     return pd.Categorical.from_codes(codes[column.cat.codes], pd.Index(distinct, dtype=object))
 

@@ -1,5 +1,6 @@
 """From a feed to the tables that the other steps read."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +26,8 @@ class ImportedFeed:
     entrances: pd.DataFrame
     """`station`, `entrance`, `name`, `lon` and `lat`."""
     aliases: pd.DataFrame
+    colours: dict[str, str]
+    """The colours that the feed gives its lines."""
 
 
 def import_feed(
@@ -69,7 +72,14 @@ def import_feed(
             stops=len(stops) - len(members),
         )
     )
-    return ImportedFeed(stations, links, entrances, _aliases(members[~is_entrance], progress))
+    aliases = _aliases(members[~is_entrance], progress)
+    return ImportedFeed(stations, links, entrances, aliases, _colours(trips))
+
+
+def _colours(trips: pd.DataFrame) -> dict[str, str]:
+    """White is GTFS's default, and would not show on a map."""
+    given = trips[["line", "colour"]].drop_duplicates().to_numpy()
+    return {line: f"#{rgb}" for line, rgb in given if re.fullmatch(r"(?i)(?!f{6})[\da-f]{6}", rgb)}
 
 
 def _require_rides(count: int) -> None:

@@ -34,11 +34,11 @@ def read_stops(feed: Feed) -> pd.DataFrame:
 
 
 def read_trips(feed: Feed, route_types: str, progress: Progress) -> pd.DataFrame:
-    """The trips of the chosen kinds of route, indexed by id, with their `line` and `runs`."""
+    """The trips of the chosen kinds of route, indexed by id, with `line`, `colour` and `runs`."""
     routes = feed.table(
         "routes.txt",
         ["route_id", "route_type"],
-        ["route_short_name", "route_long_name", "agency_id"],
+        ["route_short_name", "route_long_name", "agency_id", "route_color"],
     )
     routes = _indexed(routes, "route_id", "routes.txt")
     chosen = _is_among(numbers(routes["route_type"], "routes.txt"), route_types)
@@ -46,6 +46,7 @@ def read_trips(feed: Feed, route_types: str, progress: Progress) -> pd.DataFrame
     if (orphans := ~trips["route_id"].isin(routes.index)).any():
         raise bad_values("trips.txt", "route_id", trips["route_id"][orphans])
     trips["line"] = trips["route_id"].map(_line_names(routes[chosen]))
+    trips["colour"] = trips["route_id"].map(routes["route_color"])
     trips = trips.dropna(subset="line")
     if trips.empty:
         raise RidershedError(

@@ -27,11 +27,33 @@ def distance_matrix(lonlat: np.ndarray, others: np.ndarray | None = None) -> np.
     return arc_of_chord(cdist(points, points if others is None else geocentric(others)))
 
 
+def metres_per_degree(latitude: np.ndarray) -> np.ndarray:
+    """The ground length of a degree of longitude and of latitude, in the last axis."""
+    lat = np.radians(latitude)
+    flattening = 1 - ECCENTRICITY_SQUARED * np.sin(lat) ** 2
+    normal = EQUATORIAL_RADIUS / np.sqrt(flattening)
+    meridian = normal * (1 - ECCENTRICITY_SQUARED) / flattening
+    return np.stack([normal * np.cos(lat), meridian], axis=-1) * (np.pi / 180)
+
+
 def local_plane(lonlat: np.ndarray, centre: np.ndarray | None = None) -> np.ndarray:
     """Metres east and north of the centre, which by default is the points' own."""
     points = geocentric(lonlat)
     origin = points.mean(axis=0) if centre is None else geocentric(centre)
-    up = origin * [1, 1, 1 / (1 - ECCENTRICITY_SQUARED)]
-    east = np.cross([0, 0, 1], up)
-    axes = np.stack([east, np.cross(up, east)])
-    return (points - origin) @ (axes / np.linalg.norm(axes, axis=1, keepdims=True)).T
+    return (points - origin) @ _east_north_up(origin)[:2].T
+
+
+def from_local_plane(xy: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """Longitude and latitude of rows of metres east and north of the centre."""
+    origin = geocentric(centre)
+    drop = (xy**2).sum(axis=1) / (2 * MEAN_RADIUS)
+    x, y, z = (origin + np.column_stack([xy, -drop]) @ _east_north_up(origin)).T
+    turn = (np.degrees(np.arctan2(y, x)) - centre[0] + 180) % 360 - 180
+    latitude = np.degrees(np.arctan2(z, (1 - ECCENTRICITY_SQUARED) * np.hypot(x, y)))
+    return np.column_stack([centre[0] + turn, latitude])
+
+
+def _east_north_up(origin: np.ndarray) -> np.ndarray:
+    x, y, z = origin * [1, 1, 1 / (1 - ECCENTRICITY_SQUARED)]
+    axes = np.array([[-y, x, 0], [-x * z, -y * z, x * x + y * y], [x, y, z]])
+    return axes / np.linalg.norm(axes, axis=1, keepdims=True)

@@ -4,7 +4,11 @@ It holds one JSON object, the same in every row. `catchment` describes the areas
 maps each measured column to the settings that give it its meaning:
 
     {"catchment": {"radius": 800, "method": "circle", "exclusive": false},
-     "variables": {"poi_office": {"scheme": "osm_shenzhen", "unit": "per km²"}}}
+     "variables": {"poi_office": {"scheme": "osm_shenzhen", "unit": "per km²",
+                                  "statistic": "count", "kind": "density"}}}
+
+A variable's `kind` is `total` if it adds up over an area, `density` if it is such a total divided
+by `area_km2`, and otherwise `other`. Nothing here is translated, and nothing names a file or layer.
 
 A model stores it, and refuses a layer whose settings differ for a variable that it uses.
 """
@@ -12,7 +16,7 @@ A model stores it, and refuses a layer whose settings differ for a variable that
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -59,6 +63,11 @@ class Preparation:
 
     def with_variables(self, variables: Mapping[str, dict[str, Any]]) -> Preparation:
         return replace(self, variables={**self.variables, **variables})
+
+    def without(self, columns: Iterable[str]) -> Preparation:
+        gone = {name.casefold() for name in columns}
+        kept = {name: how for name, how in self.variables.items() if name.casefold() not in gone}
+        return replace(self, variables=kept)
 
     def text(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False, sort_keys=True, separators=(",", ":"))

@@ -39,6 +39,10 @@ BULK_FROM_FEATURES = 1000
 CHECK_EVERY = 20_000
 
 
+class IfPresent(str):
+    """The name of a wanted field that the layer may lack."""
+
+
 def read_layer(
     title: str,
     source: QgsProcessingFeatureSource,
@@ -72,9 +76,10 @@ def _wanted_fields(title: str, available: QgsFields, wanted: Sequence[str] | Non
     fields = QgsFields()
     for name in filter(None, wanted):
         found = find_field(available.names(), name)
-        if found is None:
+        if found is not None:
+            fields.append(available.field(found))
+        elif not isinstance(name, IfPresent):
             raise missing_field(title, name, available.names())
-        fields.append(available.field(found))
     return fields
 
 

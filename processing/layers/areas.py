@@ -1,0 +1,44 @@
+"""The inputs and outputs that the station-area algorithms share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from ...core.areas.catchments import Catchments
+from ...core.areas.features import Features
+from ...core.areas.grids import Grid
+from ...core.areas.measured import Update
+from .layer import Layer
+from .raster import grid_of
+from .reading import IfPresent
+
+if TYPE_CHECKING:
+    from ..job import Job
+
+
+def read_catchments(layer: Layer, id_field: str = "") -> Catchments:
+    return Catchments.of(layer, layer.shapes(), layer.station_lonlat(), id_field)
+
+
+def wanted_fields(given: str, usual: Sequence[str] = ()) -> list[str]:
+    """The field that the user chose, or else whichever usual ones the layer has."""
+    return [given] if given else [IfPresent(name) for name in usual]
+
+
+def read_features(job: Job, name: str, fields: Sequence[str] = ()) -> Features:
+    layer = job.layer(name, fields)
+    points = layer.plain_points()
+    if points is not None:
+        return Features.from_points(layer, layer.project(points), job.progress)
+    return Features.from_shapes(layer, layer.shapes(), job.progress)
+
+
+def read_grid(job: Job, name: str) -> Grid:
+    raster = job.raster(name)
+    title = f"{raster.name()} ({name})"
+    return grid_of(raster, job.integer("RASTER_BAND"), title, job.context.transformContext())
+
+
+def updated(layer: Layer, update: Update) -> Layer:
+    return layer.without_columns(update.stale).with_columns(update.columns)

@@ -21,6 +21,7 @@ from ..language import tr
 from ..progress import Progress
 from ..stations import Stations
 from . import ground
+from .drawing import circles
 from .entrances import stations_of_entrances
 from .features import Features
 from .roads import GAP_METRES, RoadGraph, nearest_on_stretches, ranks, simple_edges
@@ -29,6 +30,9 @@ CELLS_PER_RADIUS = 100
 FRAGMENT_METRES = 200
 FURTHEST_ENTRANCE_METRES = 1500
 SPECK_CELLS = 6
+TRAPPED_SHARE = 0.06
+# A walk of r on a fine grid of streets reaches a square of 2r².
+STREET_GRID_REACH = (2 / np.pi) ** 0.5
 
 
 @dataclass(frozen=True)
@@ -85,29 +89,15 @@ def walking_areas(
     def area(row: int) -> tuple[shapely.MultiPolygon, int]:
         centre = stations.lonlat[row]
         origins = local_plane(starts[row], centre)
-        xy, edges = _streets_around(graph, windows[row], centre)
-        xy, edges, sources = _with_approaches(xy, edges, origins, walk)
-        if not sources:
-            return shapely.MultiPolygon(), 0
-        shape = ground.placed(_reachable_ground(xy, edges, sources, walk), centre)
-        return ground.polygons_of(ground.repaired(np.array([shape]))[0]), len(origins) - len(
-            sources
-        )
+        streets = _streets_around(graph, windows[row], centre)
+        xy, edges, sources = _with_approaches(*streets, origins, walk)
+        shape = _reachable_ground(xy, edges, sources, walk) if sources else shapely.MultiPolygon()
+        shape = ground.repaired(np.array([ground.placed(shape, centre)]))[0]
+        return ground.polygons_of(shape), len(origins) - len(sources)
 
-    areas, unused = map(
-        np.array, zip(*progress.part(0.2, 1).map(area, range(len(starts))), strict=True)
-    )
-    if shapely.is_empty(areas).any():
-        raise RidershedError(
-            tr(
-                "These stations are too far from any road of {layer} to walk from: {stations}. "
-                "Check the layer's CRS and extent, draw their access roads, or raise "
-                "ROAD_DISTANCE (now {metres} m).",
-                layer=roads.name,
-                stations=listing(stations.ids[shapely.is_empty(areas)], 20),
-                metres=f"{walk.road_distance:g}",
-            )
-        )
+    results = progress.part(0.2, 1).map(area, range(len(starts)))
+    areas, unused = (np.array(column) for column in zip(*results, strict=True))
+    unused[shapely.is_empty(areas)] = 0
     if unused.any():
         progress.warn(
             tr(
@@ -116,6 +106,46 @@ def walking_areas(
                 stations=listing(stations.ids[unused > 0], 20),
             )
         )
+    share_of_circle = ground.areas_km2(areas) * 1e6 / (np.pi * walk.radius**2)
+    if (trapped := (share_of_circle > 0) & (share_of_circle < TRAPPED_SHARE)).any():
+        progress.warn(
+            tr(
+                "These stations have very small walking areas. Check that their nearest roads "
+                "join the rest: {stations}.",
+                stations=listing(stations.ids[trapped], 20),
+            )
+        )
+    return _with_stand_ins(stations, areas, roads.name, walk, progress)
+
+
+def _with_stand_ins(
+    stations: Stations, areas: np.ndarray, roads: str, walk: Walk, progress: Progress
+) -> np.ndarray:
+    """The areas, with a circle for each station whose streets the layer lacks."""
+    roadless = np.flatnonzero(shapely.is_empty(areas))
+    names = listing(stations.ids[roadless], 20)
+    if len(roadless) == len(areas):
+        raise RidershedError(
+            tr(
+                "No road of {layer} is near any station ({stations}). Check the CRS of both "
+                "layers, and that the roads cover this city.",
+                layer=roads,
+                stations=names,
+            )
+        )
+    if len(roadless):
+        radius = walk.radius * STREET_GRID_REACH
+        progress.warn(
+            tr(
+                "These stations are too far from any road to walk from: {stations}. Each gets a "
+                "circle of {metres} m, as large as its walking area on a street grid would be. "
+                "Draw their streets for a true one.",
+                stations=names,
+                metres=f"{radius:.0f}",
+            )
+        )
+        stand_ins = circles(stations.take(roadless), radius, progress.without_bar())
+        areas[roadless] = shapely.multipolygons(stand_ins[:, None])
     return areas
 
 

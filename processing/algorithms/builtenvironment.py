@@ -156,7 +156,7 @@ def _poi_definitions() -> list[Definition]:
     return [
         _layer(
             "POIS",
-            tr("Points of interest (POIs)"),
+            tr("Points of interest"),
             tr("Points, or polygons, which count at their centres."),
         ),
         parameters.field(

@@ -110,7 +110,7 @@ class Catchments(Algorithm):
             parameters.number(
                 "ROAD_DISTANCE",
                 tr("Greatest distance to a road (m)"),
-                tr("A station further than this from every road is an error."),
+                tr("A station further from every road is named in the log, and gets a circle."),
                 400,
             ),
             area_parameters.junctions(),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 from qgis.core import (
     QgsExpression,
     QgsFillSymbol,
@@ -19,6 +20,8 @@ from . import symbols
 from .delivery import Style
 
 MOST_STYLES = 8
+# The most that a GeoPackage stores.
+STYLE_NAME_LETTERS = 30
 
 
 def outlines(layer: QgsVectorLayer) -> None:
@@ -39,9 +42,7 @@ def by_variables(catchments: Layer, shown: list[str]) -> Style:
     recorded = Preparation.of(catchments).variables
     aliases = {name: _alias(name, settings) for name, settings in recorded.items()}
     styles = {
-        aliases[name]: _with_no_data(symbols.sequential(name, catchments.numbers(name)), name)
-        if catchments.rows[name].isna().any()
-        else symbols.sequential(name, catchments.numbers(name))
+        labels.title(name)[:STYLE_NAME_LETTERS]: _shaded(name, catchments.numbers(name))
         for name in shown[:MOST_STYLES]
     }
 
@@ -54,8 +55,11 @@ def by_variables(catchments: Layer, shown: list[str]) -> Style:
     return style
 
 
-def _with_no_data(graded: Style, field: str) -> Style:
-    """Graduated classes leave NULL undrawn, which would hide the catchment; rules can show it."""
+def _shaded(field: str, values: np.ndarray) -> Style:
+    """Graduated classes leave NULL undrawn, which would hide a catchment; rules can show it."""
+    graded = symbols.sequential(field, values)
+    if not np.isnan(values).any():
+        return graded
 
     def style(layer: QgsVectorLayer) -> None:
         graded(layer)

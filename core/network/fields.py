@@ -1,6 +1,7 @@
 """The fields of station lists, links and drawn lines, recognised by their usual names."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -44,5 +45,6 @@ def require_filled(table: Table, field: str, empty: np.ndarray) -> None:
 def line_names(texts: np.ndarray) -> np.ndarray:
     """One spelling for each line, so that 'Red' and 'red' need no transfer; '' for no name."""
     names = ["" if text is None else text for text in texts]
-    spelling = {name.casefold(): name for name in sorted(set(names), reverse=True)}
-    return np.array([spelling[name.casefold()] for name in names], dtype=object)
+    keys = {name: unicodedata.normalize("NFKC", name).casefold() for name in names}
+    spelling = {keys[name]: name for name in sorted(keys, reverse=True)}
+    return np.array([spelling[keys[name]] for name in names], dtype=object)

@@ -17,6 +17,7 @@ from .rail import RailNetwork, unknown_stations
 from .routes import Routes
 
 PASSENGER_KM = "_passenger_km"
+KEYS = ("fid", "origin", "destination")
 # The ends of intervals, ratios and percentages do not add up along a link.
 NOT_A_FLOW = re.compile(
     r"(from|to|origin|destination)(_.+)?|line|km|minutes|transfers|fold"
@@ -42,6 +43,11 @@ def flow_fields(flows: Table, requested: Sequence[str], progress: Progress) -> l
             )
         )
     progress.info(tr("Flows loaded on the links: {fields}.", fields=", ".join(fields)))
+    others = [name for name in flows.rows if name not in fields and name.casefold() not in KEYS]
+    if others and not requested:
+        progress.info(
+            tr("Not loaded, being no counts of passengers: {fields}.", fields=listing(others, 30))
+        )
     return list(dict.fromkeys(fields))
 
 
@@ -76,7 +82,10 @@ def _starts_with_numbers(column: pd.Series) -> bool:
     if pd.api.types.is_numeric_dtype(column):
         return True
     texts = [text for value in column.dropna().head(1000) if (text := str(value).strip())]
-    return sum(bool(re.fullmatch(r"[-+]?[\d\s.,]+", text)) for text in texts) > len(texts) / 2
+    return (
+        sum(bool(re.fullmatch(r"[-+]?[\d\s.,]+([eE][-+]?\d+)?", text)) for text in texts)
+        > len(texts) / 2
+    )
 
 
 def _rows(network: RailNetwork, flows: Table, field: str) -> np.ndarray:

@@ -1,8 +1,9 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from qgis.core import Qgis
+from qgis.core import Qgis, QgsProcessingContext
 
 from ...core.language import tr
 from .. import parameters
@@ -83,6 +84,15 @@ class ImportGtfs(Algorithm):
                 optional=True,
             ),
         ]
+
+    def checkParameterValues(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        # QGIS would refuse a folder, for not matching the file filter.
+        feed = Path(self.parameterAsString(parameters, "INPUT", context))
+        if feed.name and feed.is_dir():
+            parameters = {**parameters, "INPUT": str(feed / "stops.txt")}
+        return super().checkParameterValues(parameters, context)
 
     def execute(self, job: Job) -> None:
         import pandas as pd

@@ -94,10 +94,11 @@ def test_a_feed_saved_untidily_gives_the_same(tmp_path):
     assert minutes(imported(tmp_path, untidy, inside="city/")) == MINUTES
 
 
-def test_a_folder_is_read_through_any_of_its_files(tmp_path):
+@pytest.mark.parametrize("chosen", ["", "trips.txt"])
+def test_a_folder_is_read_whole_or_through_any_of_its_files(tmp_path, chosen):
     for name, text in FEED.items():
         (tmp_path / name).write_text(text)
-    assert minutes(run("importgtfs", INPUT=tmp_path / "stops.txt")) == MINUTES
+    assert minutes(run("importgtfs", INPUT=tmp_path / chosen)) == MINUTES
 
 
 def test_untimed_calls_share_the_time_by_distance(tmp_path):

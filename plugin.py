@@ -2,17 +2,30 @@
 
 from typing import Any
 
-from qgis.core import QgsApplication
+from qgis.core import Qgis, QgsApplication
+from qgis.PyQt import sip
+from qgis.PyQt.QtGui import QAction, QIcon
+from qgis.PyQt.QtWidgets import QPushButton
 
 from .core import language
+from .core.dependencies import packages
+from .core.errors import listing
+from .core.language import tr
+from .processing.algorithm import icon_path
+from .processing.dependencies import use_packages_folder
 from .processing.provider import RidershedProvider
+
+MENU = "&Ridershed"
 
 
 class RidershedPlugin:
     def __init__(self, iface: Any) -> None:
         self.iface = iface
         self.provider: RidershedProvider | None = None
+        self.actions: list[QAction] = []
+        self.notice: Any = None
         language.use(QgsApplication.locale())
+        use_packages_folder()
 
     def initProcessing(self) -> None:
         if self.provider is None:
@@ -21,8 +34,42 @@ class RidershedPlugin:
 
     def initGui(self) -> None:
         self.initProcessing()
+        install = QAction(QIcon(icon_path("installdependencies")), tr("Install dependencies…"))
+        install.triggered.connect(self.offer_installation)
+        self.actions = [install]
+        for action in self.actions:
+            self.iface.addPluginToMenu(MENU, action)
+        if missing := packages.missing():
+            self._show_notice(listing((package.name for package in missing), 3))
 
     def unload(self) -> None:
+        if self.actions:
+            from .ui.dependency_dialog import close_dialog
+
+            close_dialog()
+            self._remove_notice()
+        while self.actions:
+            self.iface.removePluginMenu(MENU, self.actions.pop())
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider)
             self.provider = None
+
+    def offer_installation(self) -> None:
+        from .ui.dependency_dialog import show_dialog
+
+        self._remove_notice()
+        show_dialog(self.iface.mainWindow())
+
+    def _show_notice(self, missing: str) -> None:
+        bar = self.iface.messageBar()
+        text = tr("These Python packages are missing: {packages}.", packages=missing)
+        self.notice = bar.createMessage("Ridershed", text)
+        button = QPushButton(tr("Install dependencies…"))
+        button.clicked.connect(self.offer_installation)
+        self.notice.layout().addWidget(button)
+        bar.pushWidget(self.notice, Qgis.MessageLevel.Warning, 0)
+
+    def _remove_notice(self) -> None:
+        if self.notice is not None and not sip.isdeleted(self.notice):
+            self.iface.messageBar().popWidget(self.notice)
+        self.notice = None

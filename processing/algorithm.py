@@ -16,8 +16,10 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QIcon
 
+from ..core.dependencies import packages
 from ..core.errors import Cancelled, RidershedError
 from ..core.language import tr
+from ..core.progress import Progress
 
 if TYPE_CHECKING:
     from .job import Job
@@ -29,6 +31,15 @@ Definition: TypeAlias = QgsProcessingParameterDefinition | QgsProcessingOutputDe
 
 def icon_path(name: str) -> str:
     return str(ICONS / f"{name}.svg")
+
+
+def progress_of(feedback: QgsProcessingFeedback) -> Progress:
+    return Progress(
+        on_fraction=lambda fraction: feedback.setProgress(100 * fraction),
+        on_info=feedback.pushInfo,
+        on_warning=feedback.pushWarning,
+        is_cancelled=feedback.isCanceled,
+    )
 
 
 def group_titles() -> dict[str, str]:
@@ -75,7 +86,7 @@ class Algorithm(QgsProcessingAlgorithm):
         return QIcon(self.svgIconPath())
 
     def svgIconPath(self) -> str:
-        return icon_path(self.group_id)
+        return icon_path(self.name())
 
     def shortDescription(self) -> str:
         return self.manual()[0]
@@ -100,12 +111,7 @@ class Algorithm(QgsProcessingAlgorithm):
         feedback: QgsProcessingFeedback | None,
     ) -> dict[str, Any]:
         try:
-            from .job import Job
-
-            job = Job(self, parameters, context, feedback or QgsProcessingFeedback())
-            self.execute(job)
-            job.progress.check()
-            return job.outputs.commit()
+            return self.perform(parameters, context, feedback or QgsProcessingFeedback())
         except RidershedError as error:
             raise QgsProcessingException(str(error)) from None
         except Cancelled:
@@ -113,8 +119,23 @@ class Algorithm(QgsProcessingAlgorithm):
         except ModuleNotFoundError as error:
             raise QgsProcessingException(
                 tr(
-                    "The Python package '{package}' is missing. Run 'Install dependencies' "
+                    "These Python packages are missing: {packages}. Run 'Install dependencies' "
                     "(ridershed:installdependencies), then try again.",
-                    package=error.name,
+                    packages=packages.names(packages.missing()) or error.name,
                 )
             ) from None
+        except (ImportError, AttributeError, TypeError) as error:
+            # This is how a library fails when it is older than the code that calls it.
+            if advice := packages.outdated_advice():
+                raise QgsProcessingException(f"{advice} ({error})") from None
+            raise
+
+    def perform(
+        self, values: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        from .job import Job
+
+        job = Job(self, values, context, feedback)
+        self.execute(job)
+        job.progress.check()
+        return job.outputs.commit()

@@ -66,16 +66,13 @@ class Network(Algorithm):
             ),
         ]
 
-    def processAlgorithm(
-        self,
-        parameters: dict[str, Any],
-        context: QgsProcessingContext,
-        feedback: QgsProcessingFeedback | None,
+    def perform(
+        self, values: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
-        stations = self.parameterAsSource(parameters, "INPUT", context)
+        stations = self.parameterAsSource(values, "INPUT", context)
         if stations is not None and stations.featureCount() > MOST_STATIONS_IN_MEMORY:
-            parameters = {**parameters, "PAIRS": _on_disk(parameters.get("PAIRS"), context)}
-        return super().processAlgorithm(parameters, context, feedback)
+            values = {**values, "PAIRS": _on_disk(values.get("PAIRS"), context)}
+        return super().perform(values, context, feedback)
 
     def execute(self, job: Job) -> None:
         from ...core.network.centrality import measure_network

@@ -15,6 +15,7 @@ HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ridershed"
 DEFAULT_QGIS = "3.44"
+PYQT6 = "share/pyqt6"
 
 PROFILE_SETTINGS = """\
 [PythonPlugins]
@@ -48,6 +49,11 @@ def prepare(qgis: str, requirements: list[str]) -> dict[str, str]:
         prefix = _qgis_prefix(qgis)
         for name in requirements:
             _install_requirements(prefix, HERE / f"{name}.txt")
+        if "development" in requirements:
+            # Apart from QGIS's own packages, where matplotlib would take it for the Qt in use.
+            _install_requirements(
+                prefix, HERE / "pyqt6.txt", "--no-deps", "--upgrade", "--target", prefix / PYQT6
+            )
         profiles = CACHE / f"profiles-{qgis}-{_digest(str(CHECKOUT))}"
         plugins = create_profile(profiles)
         if not (plugins / "ridershed").is_symlink():
@@ -83,11 +89,12 @@ def _qgis_prefix(qgis: str) -> Path:
     return prefix
 
 
-def _install_requirements(prefix: Path, requirements: Path) -> None:
+def _install_requirements(prefix: Path, requirements: Path, *options: str | Path) -> None:
     marker = prefix / f".{requirements.stem}-{_digest(requirements.read_text())}"
     if not marker.exists():
         print(f"Installing the {requirements.stem} packages. This happens once.", file=sys.stderr)
-        _run(prefix / "bin" / "python", "-I", "-m", "pip", "install", "--quiet", "-r", requirements)
+        python = prefix / "bin" / "python"
+        _run(python, "-I", "-m", "pip", "install", "--quiet", *options, "-r", requirements)
         marker.touch()
 
 

@@ -1,0 +1,1 @@
+"""The Python packages that the plugin needs, handled with the standard library alone."""

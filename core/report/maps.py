@@ -113,7 +113,9 @@ def _draw_scale_bar(axes: Axes) -> None:
 
 def _draw_colour_bar(axes: Axes, markers: PathCollection, values: np.ndarray, label: str) -> None:
     low, high = markers.get_clim()
-    beyond = ("neither", "min", "max", "both")[int(values.min() < low) + 2 * int(values.max() > high)]
+    beyond = ("neither", "min", "max", "both")[
+        int(values.min() < low) + 2 * int(values.max() > high)
+    ]
     place = axes.inset_axes((0.15, -0.03 - 0.03 / _box_aspect(axes), 0.7, 0.03 / _box_aspect(axes)))
     bar = axes.figure.colorbar(
         markers, cax=place, orientation="horizontal", extend=beyond, ticks=MaxNLocator(4)

@@ -20,17 +20,21 @@ CITY_METRES = 40_000
 STATIONS = 300
 RADIUS = 800
 CLASSES = ("commercial", "office", "public_service", "residential", "scenic", "transport")
-# The coarsest circle whose area is right to 0.5%. Finer ones would only slow the rival.
-RIVAL_SEGMENTS = 10
+# QGIS's tools are much quicker on rough circles, so they are also timed on these. Forty corners
+# give the area to 0.5%, and are up to 2.5 m off.
+ROUGH_SEGMENTS = 10
 
 Work = Callable[[], np.ndarray]
+Measure = Callable[[QgsVectorLayer], np.ndarray]
+Case = tuple[str, Measure, Measure]
 
 
 def run() -> list[Row]:
     start_qgis()
     with tempfile.TemporaryDirectory() as folder:
         city = City(Path(folder))
-        return [_compare(*case(city)) for case in CASES]
+        rows = [row for case in CASES for row in _compare_measures(city, *case(city))]
+        return [*rows, walking_areas(city)]
 
 
 class City:
@@ -79,58 +83,56 @@ class City:
             dataset.Close()
         return path
 
-    def ours(self, columns: list[str], **layers: str) -> np.ndarray:
-        circles = _run("ridershed:catchments", INPUT=self.stations, RADIUS=RADIUS)
-        return _values(_run("ridershed:builtenvironment", INPUT=circles, **layers), columns)
+    def circles(self) -> QgsVectorLayer:
+        return _run("ridershed:catchments", INPUT=self.stations, RADIUS=RADIUS)
 
     def buffers(self) -> QgsVectorLayer:
-        return _run("native:buffer", INPUT=self.stations, DISTANCE=RADIUS, SEGMENTS=RIVAL_SEGMENTS)
+        return _run("native:buffer", INPUT=self.stations, DISTANCE=RADIUS, SEGMENTS=ROUGH_SEGMENTS)
 
 
-def poi_densities(city: City) -> tuple[str, Work, Work]:
+def poi_densities(city: City) -> Case:
     count = 1_000_000
     categories = city.random.choice(CLASSES, count)
     pois = city.save("pois", shapely.points(city.places(count)), category=categories)
 
-    def native() -> np.ndarray:
-        areas = city.buffers()
+    def native(areas: QgsVectorLayer) -> np.ndarray:
         for name in CLASSES:
             points = f"{pois}|layername=pois|subset=category = '{name}'"
             areas = _run("native:countpointsinpolygon", POLYGONS=areas, POINTS=points, FIELD=name)
         return _values(areas, list(CLASSES)) / _km2(areas)[:, None]
 
     columns = [f"poi_{name}" for name in CLASSES]
-    return "1,000,000 POIs in 6 classes", lambda: city.ours(columns, POIS=pois), native
+    return "1,000,000 POIs in 6 classes", _ours(columns, POIS=pois), native
 
 
-def road_density(city: City) -> tuple[str, Work, Work]:
+def road_density(city: City) -> Case:
     roads = city.streets(120)
 
-    def native() -> np.ndarray:
-        areas = _run("native:sumlinelengths", POLYGONS=city.buffers(), LINES=roads)
+    def native(areas: QgsVectorLayer) -> np.ndarray:
+        areas = _run("native:sumlinelengths", POLYGONS=areas, LINES=roads)
         return _values(areas, ["LENGTH"]) / 1e3 / _km2(areas)[:, None]
 
     title = "Road density, 200,000 roads (ours with intersections)"
-    return title, lambda: city.ours(["road_density"], ROADS=roads), native
+    return title, _ours(["road_density"], ROADS=roads), native
 
 
-def population(city: City) -> tuple[str, Work, Work]:
+def population(city: City) -> Case:
     cells = shapely.get_parts(shapely.voronoi_polygons(shapely.multipoints(city.places(20_000))))
     cells = shapely.segmentize(shapely.clip_by_rect(cells, *CORNER, *CORNER + CITY_METRES), 30)
     zones = city.save("zones", cells, population=city.random.integers(100, 900, len(cells)))
 
-    def native() -> np.ndarray:
+    def native(areas: QgsVectorLayer) -> np.ndarray:
         formula = "population / area($geometry)"
         dense = _run("native:fieldcalculator", INPUT=zones, FIELD_NAME="per_m2", FORMULA=formula)
-        pieces = _run("native:intersection", INPUT=city.buffers(), OVERLAY=dense)
+        pieces = _run("native:intersection", INPUT=areas, OVERLAY=dense)
         people = [(p["station"], p["per_m2"] * p.geometry().area()) for p in pieces.getFeatures()]
         stations, amounts = np.transpose(people)
         return np.bincount(stations.astype(int), amounts)[:, None]
 
-    return "Population, 20,000 zones", lambda: city.ours(["population"], POPULATION=zones), native
+    return "Population, 20,000 zones", _ours(["population"], POPULATION=zones), native
 
 
-def gridded_population(city: City) -> tuple[str, Work, Work]:
+def gridded_population(city: City) -> Case:
     path, cell = str(city.folder / "people.tif"), 30
     side = CITY_METRES // cell
     with gdal.ExceptionMgr(useExceptions=True):
@@ -140,15 +142,15 @@ def gridded_population(city: City) -> tuple[str, Work, Work]:
         raster.WriteArray(city.random.gamma(2, 5, (side, side)))
         raster.Close()
 
-    def native() -> np.ndarray:
+    def native(areas: QgsVectorLayer) -> np.ndarray:
         sums = {"INPUT_RASTER": path, "STATISTICS": [1]}
-        return _values(_run("native:zonalstatisticsfb", INPUT=city.buffers(), **sums), ["_sum"])
+        return _values(_run("native:zonalstatisticsfb", INPUT=areas, **sums), ["_sum"])
 
     title = "Population, 30 m raster"
-    return title, lambda: city.ours(["population"], POPULATION_RASTER=path), native
+    return title, _ours(["population"], POPULATION_RASTER=path), native
 
 
-def walking_areas(city: City) -> tuple[str, Work, Work]:
+def walking_areas(city: City) -> Row:
     roads = city.streets(200)
 
     def ours() -> np.ndarray:
@@ -159,16 +161,34 @@ def walking_areas(city: City) -> tuple[str, Work, Work]:
         streets = _run("native:serviceareafromlayer", "OUTPUT_LINES", INPUT=roads, **start)
         return _km2(_run("native:convexhull", INPUT=streets))
 
-    return "Walking areas, 72,000 roads (native: convex hulls)", ours, native
+    return _compare("Walking areas, 72,000 roads", "service areas and hulls", ours, native)
 
 
-CASES = (poi_densities, road_density, population, gridded_population, walking_areas)
+CASES = (poi_densities, road_density, population, gridded_population)
 
 
-def _compare(title: str, ours: Work, native: Work) -> Row:
+def _ours(columns: list[str], **layers: str) -> Measure:
+    return lambda areas: _values(_run("ridershed:builtenvironment", INPUT=areas, **layers), columns)
+
+
+def _compare_measures(city: City, title: str, ours: Measure, native: Measure) -> list[Row]:
+    circles = city.circles()
+    return [
+        _compare(title, "the same circles", lambda: ours(circles), lambda: native(circles)),
+        _compare(
+            "",
+            "rough circles, drawing timed",
+            lambda: ours(city.circles()),
+            lambda: native(city.buffers()),
+        ),
+    ]
+
+
+def _compare(title: str, rival: str, ours: Work, native: Work) -> Row:
     (our_seconds, our_cpu, our_values), (seconds, cpu, values) = _best(ours), _best(native)
     return {
         f"{STATIONS} stations": title,
+        "QGIS uses": rival,
         "Ridershed (s)": our_seconds,
         "QGIS (s)": seconds,
         "times faster": seconds / our_seconds,
@@ -180,7 +200,7 @@ def _compare(title: str, ours: Work, native: Work) -> Row:
 def _best(work: Work) -> tuple[float, float, np.ndarray]:
     """Wall and CPU seconds of the quickest of up to three runs, and the result."""
     runs: list[tuple[float, float]] = []
-    while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 8:
+    while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 5:
         wall, cpu = time.perf_counter(), time.process_time()
         values = work()
         runs.append((time.perf_counter() - wall, time.process_time() - cpu))

@@ -10,8 +10,8 @@ from ..progress import Progress
 from ..stations import Stations
 from . import ground
 
-# The sides of an 800 m circle then stay within a centimetre of it.
-CIRCLE_CORNERS = 720
+# The outline then stays within two centimetres of an 800 m circle.
+CIRCLE_CORNERS = 360
 # A dividing line misses the midpoint by a hair, so that a place just between two stations
 # falls to one of them, and not to both or neither as rounding has it.
 TIE_BREAK_METRES = 0.002
@@ -20,8 +20,10 @@ SPECK_KM2 = 1e-6
 
 
 def circles(stations: Stations, radius: float, progress: Progress) -> np.ndarray:
+    """Polygons with just the area of the circle, their corners a hair outside it."""
     angles = np.linspace(0, 2 * np.pi, CIRCLE_CORNERS, endpoint=False)
-    circle = shapely.Polygon(radius * np.column_stack([np.cos(angles), np.sin(angles)]))
+    to_corner = radius / np.sqrt(np.sinc(2 / CIRCLE_CORNERS))
+    circle = shapely.Polygon(to_corner * np.column_stack([np.cos(angles), np.sin(angles)]))
     return np.array([ground.placed(circle, at) for at, _ in progress.each(list(stations.lonlat))])
 
 

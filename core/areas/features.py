@@ -68,9 +68,8 @@ class Features(Table):
             return self
         shapes = self.shapes[reduced]
         centres = shapely.centroid(shapes)
-        astray = ~shapely.intersects_xy(
-            shapely.make_valid(shapes), shapely.get_x(centres), shapely.get_y(centres)
-        ) & (shapely.area(shapes) > 0)
+        is_on_shape = shapely.intersects_xy(shapes, shapely.get_coordinates(centres))
+        astray = ~is_on_shape & (shapely.area(shapes) > 0)
         centres[astray] = shapely.point_on_surface(shapes[astray])
         points = np.concatenate([self.points, shapely.get_coordinates(centres)])
         rows = np.concatenate([self.point_rows, self.shape_rows[reduced]])
@@ -103,11 +102,15 @@ def _report_unplaced(table: Table, placed: int, progress: Progress) -> None:
                 layer=table.name,
             )
         )
-    if placed < len(table):
+    report_unusable(table.name, len(table) - placed, progress)
+
+
+def report_unusable(layer: str, count: int, progress: Progress) -> None:
+    if count:
         progress.warn(
             tr(
                 "{layer}: {count} features have no usable geometry and are left out.",
-                layer=table.name,
-                count=len(table) - placed,
+                layer=layer,
+                count=count,
             )
         )

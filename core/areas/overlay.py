@@ -12,7 +12,7 @@ from ..language import tr
 from ..progress import Progress
 from . import ground
 from .catchments import Catchments
-from .features import Features, PointIndex
+from .features import Features, PointIndex, report_unusable
 
 BATCH = 5000
 # Neighbours that merely share an edge overlap by rounding error.
@@ -54,6 +54,7 @@ class Overlay:
                     count=repairs,
                 )
             )
+        report_unusable(features.name, (self._sizes[near] == 0).sum(), progress)
 
     def each(self, summarise: Callable[[Contents], Any]) -> np.ndarray:
         """A summary of each catchment's contents, one row a catchment."""
@@ -99,14 +100,6 @@ class Overlay:
         self._shapes[polygons] = after = ground.repaired(before)
         self._sizes[lines] = ground.lengths_km(self._shapes[lines])
         self._sizes[polygons] = ground.areas_km2(after)
-        if flat := int((self._sizes[batch] == 0).sum()):
-            self._progress.warn(
-                tr(
-                    "{layer}: {count} features have no usable geometry and are left out.",
-                    layer=self._features.name,
-                    count=flat,
-                )
-            )
         return sum(old is not new for old, new in zip(before, after, strict=True))
 
     def _contents(self, at: int) -> Contents:

@@ -26,7 +26,9 @@ from .entrances import stations_of_entrances
 from .features import Features
 from .roads import GAP_METRES, RoadGraph, nearest_on_stretches, ranks, simple_edges
 
-CELLS_PER_RADIUS = 100
+# Not round numbers: planned streets would fall just between cells, where rounding decides.
+CELLS_PER_RADIUS = 100.37
+CELLS_BESIDE_ROAD = 3.17
 FRAGMENT_METRES = 200
 FURTHEST_ENTRANCE_METRES = 1500
 SPECK_CELLS = 6
@@ -183,7 +185,7 @@ def _with_approaches(
 def _reachable_ground(
     xy: np.ndarray, edges: np.ndarray, sources: list[int], walk: Walk
 ) -> shapely.MultiPolygon:
-    cell = min(walk.radius / CELLS_PER_RADIUS, walk.off_road / 3)
+    cell = min(walk.radius / CELLS_PER_RADIUS, walk.off_road / CELLS_BESIDE_ROAD)
     reach = walk.radius + 2 * cell
     first = np.floor((xy[sources].min(axis=0) - reach) / cell).astype(int)
     last = np.ceil((xy[sources].max(axis=0) + reach) / cell).astype(int)

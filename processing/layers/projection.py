@@ -37,24 +37,32 @@ def transform_coordinates(
                 layer=layer_name,
             )
         )
-    known = np.isfinite(xy).all(axis=1)
-    if source.isGeographic() and (np.abs(xy[known]) > [360, 90]).any():
+    known = np.isfinite(xy[:, 0]) & np.isfinite(xy[:, 1])
+    given = xy if known.all() else xy[known]
+    if not len(given):
+        return xy
+    if source.isGeographic() and (
+        np.abs(given[:, 0]).max() > 360 or np.abs(given[:, 1]).max() > 90
+    ):
         raise _wrong_crs(layer_name, source)
-    if source == target or not known.any():
+    if source == target:
         return xy
 
     # As one line string, the points cross into C++ and back with no Python loop.
     line = QgsGeometry()
-    line.fromWkb(LINESTRING_HEADER.pack(1, 2, known.sum()) + xy[known].astype("<f8").tobytes())
+    line.fromWkb(LINESTRING_HEADER.pack(1, 2, len(given)) + np.asarray(given, "<f8").tobytes())
     try:
         line.transform(QgsCoordinateTransform(source, target, transforms))
     except QgsCsException as error:
         raise _wrong_crs(layer_name, source) from error
-    moved = np.full(xy.shape, np.nan)
-    moved[known] = np.frombuffer(line.asWkb().data(), offset=LINESTRING_HEADER.size).reshape(-1, 2)
-    if not np.isfinite(moved[known]).all():
+    moved = np.frombuffer(line.asWkb().data(), offset=LINESTRING_HEADER.size).reshape(-1, 2)
+    if not np.isfinite(moved).all():
         raise _wrong_crs(layer_name, source)
-    return moved
+    if given is xy:
+        return moved.copy()
+    result = np.full(xy.shape, np.nan)
+    result[known] = moved
+    return result
 
 
 def _wrong_crs(layer_name: str, crs: QgsCoordinateReferenceSystem) -> RidershedError:

@@ -48,7 +48,8 @@ def grid_of(
         if block.hasNoDataValue():
             values[values == block.noDataValue()] = np.nan
         for span in no_data:
-            values[(values >= span.min()) & (values <= span.max())] = np.nan
+            # An open end of a range is NaN.
+            values[~((values < span.min()) | (values > span.max()))] = np.nan
         return values
 
     return Grid(title, size, to_cells, to_lonlat, read)

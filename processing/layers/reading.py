@@ -1,5 +1,6 @@
 """Read a vector input: in bulk from a file, or feature by feature from anything else."""
 
+import codecs
 from collections.abc import Sequence
 from typing import Any
 
@@ -34,7 +35,8 @@ DTYPES = {
     QMetaType.Type.Double: "float64",
     QMetaType.Type.QString: "object",
 }
-BULK_FORMATS = ("GPKG", "FlatGeobuf")
+SHAPEFILE = "ESRI Shapefile"
+BULK_FORMATS = ("GPKG", "FlatGeobuf", SHAPEFILE)
 BULK_FROM_FEATURES = 1000
 CHECK_EVERY = 20_000
 
@@ -100,7 +102,7 @@ def _without_empty_rows(table: Layer, progress: Progress) -> Layer:
 def _can_read_in_bulk(layer: QgsVectorLayer, fields: QgsFields) -> bool:
     """Whether the file holds just what QGIS shows: no edits, filter, joins or virtual fields."""
     provider = layer.dataProvider()
-    return (
+    return bool(
         layer.providerType() == "ogr"
         and provider.storageType() in BULK_FORMATS
         and layer.featureCount() >= BULK_FROM_FEATURES
@@ -109,16 +111,35 @@ def _can_read_in_bulk(layer: QgsVectorLayer, fields: QgsFields) -> bool:
         and "geometrytype=" not in layer.source()
         and layer.fields().names() == provider.fields().names()
         and all(field.type() in DTYPES for field in fields)
-        and layer.wkbType() == QgsWkbTypes.flatType(QgsWkbTypes.linearType(layer.wkbType()))
+        and (provider.storageType() != SHAPEFILE or "".join(layer.fields().names()).isascii())
+        and not layer.source().startswith("/vsi")
+        and "|option:" not in layer.source()
+        and layer.wkbType() != Qgis.WkbType.Unknown
+        and layer.wkbType() == QgsWkbTypes.dropM(QgsWkbTypes.linearType(layer.wkbType()))
+        and _encoding(layer) is not None
     )
+
+
+def _encoding(layer: QgsVectorLayer) -> str | None:
+    """The encoding in which QGIS reads the file's text, if Python knows it by that name."""
+    provider = layer.dataProvider()
+    try:
+        return codecs.lookup(
+            provider.encoding() if provider.storageType() == SHAPEFILE else "utf-8"
+        ).name
+    except LookupError:
+        return None
 
 
 def _read_in_bulk(
     layer: QgsVectorLayer, fields: QgsFields, with_geometry: bool, progress: Progress
 ) -> tuple[Columns, np.ndarray]:
     address = QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
+    encoding = _encoding(layer) or "utf-8"
+    # A shapefile's text is taken as it is stored, since the user may have chosen its encoding.
+    options = ["ENCODING="] if layer.dataProvider().storageType() == SHAPEFILE else []
     with gdal.ExceptionMgr(useExceptions=True):
-        dataset = gdal.OpenEx(address["path"], gdal.OF_VECTOR)
+        dataset = gdal.OpenEx(address["path"], gdal.OF_VECTOR, open_options=options)
         table = dataset.GetLayer(address.get("layerName") or address.get("layerId") or 0)
         ignored = [column.name for column in table.schema if column.name not in fields.names()]
         table.SetIgnoredFields(ignored if with_geometry else [*ignored, "OGR_GEOMETRY"])
@@ -126,7 +147,9 @@ def _read_in_bulk(
         batches, geometries = [], [np.empty(0, dtype=object)]
         for batch in table.GetArrowStreamAsNumPy():
             progress.check()
-            batches.append({field.name(): _decode(batch[field.name()], field) for field in fields})
+            batches.append(
+                {field.name(): _decode(batch[field.name()], field, encoding) for field in fields}
+            )
             if with_geometry:
                 geometries.append(np.array(np.ma.filled(batch[geometry_name], b""), dtype=object))
     columns = {
@@ -138,12 +161,12 @@ def _read_in_bulk(
     return columns, wkb
 
 
-def _decode(values: np.ndarray, field: QgsField) -> pd.Series:
+def _decode(values: np.ndarray, field: QgsField, encoding: str) -> pd.Series:
     """A copy of one Arrow batch of a column, with its NULLs."""
     data = np.ma.getdata(values)
     if _dtype(field) == "object":
         codes, distinct = pd.factorize(data.astype(object))
-        texts = [text.decode(errors="replace") for text in distinct]
+        texts = [text.decode(encoding, "replace") for text in distinct]
         data = np.array([*texts, None], dtype=object)[codes]
     return pd.Series(data, dtype=_dtype(field), copy=True).mask(np.ma.getmaskarray(values), None)
 
@@ -157,6 +180,7 @@ def _read_features(
         request.setFlags(request.flags() | Qgis.FeatureRequestFlag.NoGeometry)
     # Invalid geometries are repaired where they are measured, not refused.
     unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
+    may_curve = QgsWkbTypes.flatType(source.wkbType()) != Qgis.WkbType.Point
     records, geometries = [], []
     for index, feature in enumerate(source.getFeatures(request, unchecked)):
         if index % CHECK_EVERY == 0:
@@ -164,7 +188,8 @@ def _read_features(
         records.append(feature.attributes())
         if with_geometry:
             geometry = feature.geometry()
-            geometry.convertToStraightSegment()
+            if may_curve:
+                geometry.convertToStraightSegment()
             geometries.append(geometry.asWkb().data() or None)
     columns = {
         # On Qt 5 an empty attribute is a QVariant; every other value arrives as a Python type.

@@ -1,0 +1,116 @@
+"""The two passes over the records: one to see the days, and one to count trips by pair."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from ..errors import RidershedError
+from ..language import tr
+from ..progress import Progress
+from .database import Database, select
+from .days import Calendar
+from .periods import Period
+from .records import Reason, Records, first_reason
+from .settings import Settings
+from .timeforms import DAY
+
+MOST_NAMES = 20_000
+
+
+def clean(database: Database, records: Records, settings: Settings) -> None:
+    """Create the view `cleaned`, with each record's service day and the rules on its times."""
+    rules = settings.cleaning
+    minute, exit_minute = f"entered % {DAY} // 60", f"coalesce(exited, entered) % {DAY} // 60"
+    conditions = {
+        Reason.BAD_TIME: "entered IS NULL",
+        Reason.INCOMPLETE: "exited IS NULL" * (rules.no_exit_time and records.has_exit_times),
+        Reason.REVERSED: "exited < entered" * rules.reversed,
+        Reason.TOO_EARLY: f"timed AND {minute} < {rules.earliest_minute}"
+        * bool(rules.earliest_minute),
+        Reason.TWO_DATES: f"entered // {DAY} <> exited // {DAY}" * rules.two_dates,
+        Reason.TOO_LONG: f"exited - entered > {round(60 * rules.longest_minutes)}"
+        * bool(rules.longest_minutes),
+    }
+    day = f"(entered - {60 * settings.days.start_minute}) // {DAY}" if records.dated else "0"
+    columns = (
+        f"origin, destination, trips, rows, {day} AS day, "
+        f"CASE WHEN timed THEN {minute} END AS minute, "
+        f"CASE WHEN timed THEN {exit_minute} END AS exit_minute, "
+        f"{first_reason(conditions, 'reason')} AS reason"
+    )
+    database.view("cleaned", select(columns, f"({records.query})"))
+
+
+def count_activity(database: Database, progress: Progress) -> pd.DataFrame:
+    """The sound `records` and their `trips` in each `day` and `minute`, unpaired taps included."""
+    sound = _one_of("reason", [Reason.KEPT, Reason.UNPAIRED_ENTRY, Reason.UNPAIRED_EXIT])
+    columns = (
+        f"day, minute, sum(CASE WHEN trips > 0 OR reason <> {Reason.KEPT.value} THEN rows ELSE 0 "
+        "END)::DOUBLE AS records, sum(trips)::DOUBLE AS trips"
+    )
+    query = select(columns, "cleaned", f"WHERE {sound} GROUP BY ALL ORDER BY ALL")
+    return database.frame(query, progress).astype({"minute": float})
+
+
+def count_pairs(
+    database: Database,
+    calendar: Calendar,
+    periods: Sequence[Period],
+    whole: bool,
+    progress: Progress,
+) -> pd.DataFrame:
+    """For each `origin`, `destination` and `reason`: `rows`, `trips`, and the trips that enter
+    (`in0`, `in1`...) and leave (`out0`...) in each period."""
+    days = calendar.days
+    reason = first_reason(
+        {
+            Reason(why): _one_of("day", group.index)
+            for why, group in days[days["reason"] != Reason.KEPT].groupby("reason")
+        },
+        "reason",
+    )
+    # Decimals add up to the same sum in any order, and so on any number of threads.
+    trips = "trips" if whole else "TRY_CAST(trips AS DECIMAL(28, 12))"
+    named = f"reason >= {Reason.UNPAIRED_ENTRY.value}"
+    judged = select(
+        f"* REPLACE ({reason} AS reason, {trips} AS trips, "
+        f"CASE WHEN {named} THEN origin END AS origin, "
+        f"CASE WHEN {named} THEN destination END AS destination)",
+        "cleaned",
+    )
+    sums = ["sum(rows)::BIGINT AS rows", "coalesce(sum(trips), 0)::DOUBLE AS trips"]
+    for index, period in enumerate(periods):
+        ran = "true"
+        if len(days):
+            idle = days.index[(days["reason"] == Reason.KEPT) & ~calendar.ran[period.name]]
+            ran = f"NOT {_one_of('day', idle)}"
+        sums += [
+            f"sum(CASE WHEN {period.holds_sql(minute)} AND {ran} THEN trips ELSE 0 END)::DOUBLE "
+            f"AS {side}{index}"
+            for side, minute in [("in", "minute"), ("out", "exit_minute")]
+        ]
+    query = select(f"origin, destination, reason, {', '.join(sums)}", f"({judged})", "GROUP BY ALL")
+    database.frame(f"CREATE TABLE pairs AS {query}", progress)
+    distinct = select("greatest(count(DISTINCT origin), count(DISTINCT destination))", "pairs")
+    require_few_names(int(database.frame(distinct, progress.without_bar()).iloc[0, 0]))
+    texts = "coalesce(origin, '')::VARCHAR AS origin, coalesce(destination, '') AS destination"
+    ordered = select(f"* REPLACE ({texts})", "pairs", "ORDER BY origin, destination, reason")
+    return database.frame(ordered, progress.without_bar())
+
+
+def require_few_names(count: int) -> None:
+    if count > MOST_NAMES:
+        raise RidershedError(
+            tr(
+                "The station columns hold more than {limit} different names. Check that the "
+                "columns named in the log are stations, and not cards or times.",
+                limit=f"{MOST_NAMES:,}",
+            )
+        )
+
+
+def _one_of(column: str, numbers: Iterable[int]) -> str:
+    listed = ", ".join(str(int(number)) for number in numbers)
+    return f"({column} IN ({listed}))" if listed else "false"

@@ -1,0 +1,322 @@
+"""What the three importers share: their parameters, and the run from settings to outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from qgis.core import QgsProcessingOutputNumber
+
+from ..core.language import tr
+from . import parameters
+from .algorithm import Definition
+from .parameters import advanced
+
+if TYPE_CHECKING:
+    from ..core.flows.importing import Reader
+    from ..core.flows.settings import Cleaning, Settings
+    from ..core.report.document import Report
+    from .job import Job
+
+DEFAULT_PERIODS = "am=07:00-09:00, midday=11:00-13:00, pm=17:00-19:00"
+DEFAULT_DAY_START = "03:00"
+
+
+def column(name: str, label: str, help: str) -> Definition:
+    how = tr("Give the column's name, or its number from 1. If blank, a usual header is sought.")
+    return parameters.text(name, label, f"{help} {how}")
+
+
+def pair_columns() -> list[Definition]:
+    return [
+        column("ORIGIN", tr("Origin column"), tr("The station of entry.")),
+        column("DESTINATION", tr("Destination column"), tr("The station of exit.")),
+    ]
+
+
+def date_column() -> Definition:
+    return column("DATE", tr("Date column"), tr("The date, if the times have none."))
+
+
+def averaging_manual() -> str:
+    return tr(
+        "Each period's trips are divided by its hours and by the days on which the system ran in "
+        "it; all_day is trips a day. Entry time places a trip in a period, and exit time places "
+        "a station's exits where it is recorded. The log and the report account for every row."
+    )
+
+
+def definitions(own: Sequence[Definition], exit_times: bool = True) -> list[Definition]:
+    """An importer's own parameters, among those that all have."""
+    source = parameters.file(
+        "INPUT",
+        tr("Fare files"),
+        tr(
+            "A CSV, TSV, Parquet or xlsx file, a folder, or a wildcard such as trips_*.csv. "
+            "Text may be packed as gz, bz2, xz or zip."
+        ),
+    )
+    rare = [*_reading_options(), *_day_options(), *_rules(exit_times)]
+    return [source, *own, *_choices(), *_stations(), *map(advanced, rare), *_outputs()]
+
+
+def run(job: Job, read: Reader, roles: Sequence[str], title: str) -> None:
+    from ..core.flows.checks import TooManyUnmatched
+    from ..core.flows.files import find_files
+    from ..core.flows.importing import import_fares
+    from .styles.flows import ridership_style
+
+    settings = _settings(job, roles)
+    for file in find_files(settings.path):
+        job.outputs.protect(str(file.path))
+    layer = job.optional_layer("STATIONS")
+    if layer is not None:
+        settings = replace(settings, station_ids=list(job.stations(layer, located=False).ids))
+    try:
+        imported = import_fares(read, settings, job.progress.part(0, 0.95))
+    except TooManyUnmatched as error:
+        # The table is the way out of this error, so it alone is written.
+        job.outputs.layer("UNMATCHED", error.table)
+        job.outputs.commit()
+        raise
+
+    def report() -> Report:
+        from ..core.report.fares import fare_report
+
+        return fare_report(title, imported, settings, job.progress.warnings)
+
+    counts = imported.ridership
+    ridership = counts.reset_index() if layer is None else layer.with_columns(counts)
+    job.outputs.layer("OUTPUT", imported.flows)
+    job.outputs.layer("RIDERSHIP", ridership, ridership_style(counts))
+    job.outputs.layer("UNMATCHED", imported.unmatched)
+    job.outputs.report(report)
+    job.outputs.value("ROWS_READ", imported.rows_read)
+    for name, trips in [("TRIPS_FOUND", imported.trips_found), ("TRIPS_KEPT", imported.trips_kept)]:
+        job.outputs.value(name, int(trips) if trips.is_integer() else trips)
+
+
+def _settings(job: Job, roles: Sequence[str]) -> Settings:
+    from ..core.flows.periods import parse_clock, parse_periods
+    from ..core.flows.settings import DayChoice, Settings, parse_dates, parse_weekend
+
+    days = DayChoice(
+        kind=job.choice("DAYS"),
+        excluded=parse_dates(job.text("EXCLUDE_DATES")),
+        count=job.optional_number("DAY_COUNT"),
+        start_minute=parse_clock(job.text("DAY_START") or DEFAULT_DAY_START, "DAY_START"),
+        weekend=parse_weekend(job.text("WEEKEND") or "sat, sun"),
+        least_share=job.number("MIN_DAY_SHARE"),
+    )
+    return Settings(
+        path=job.text("INPUT"),
+        columns={role: job.text(role) for role in roles},
+        encoding=job.text("ENCODING"),
+        sheet=job.text("SHEET"),
+        filter=job.text("FILTER"),
+        time_format=job.text("TIME_FORMAT"),
+        time_zone=job.text("TIME_ZONE"),
+        periods=parse_periods(job.text("PERIODS")),
+        days=days,
+        cleaning=_cleaning(job, exit_times="COUNT" not in roles),
+        aliases=job.optional_layer("ALIASES", geometry=False),
+        most_unmatched=job.number("MAX_UNMATCHED"),
+    )
+
+
+def _cleaning(job: Job, exit_times: bool) -> Cleaning:
+    """The preset, with each rule that the user has set."""
+    from ..core.flows.periods import parse_clock
+    from ..core.flows.settings import PRESETS
+
+    switches = ["SAME_STATION", *["NO_EXIT_TIME", "REVERSED", "TWO_DATES"] * exit_times]
+    rules: dict[str, Any] = {
+        name.lower(): job.choice(name) == "drop"
+        for name in switches
+        if job.choice(name) != "preset"
+    }
+    if exit_times and job.given("MAX_MINUTES"):
+        rules["longest_minutes"] = job.number("MAX_MINUTES")
+    if job.text("EARLIEST"):
+        rules["earliest_minute"] = parse_clock(job.text("EARLIEST"), "EARLIEST")
+    return replace(PRESETS[job.choice("CLEANING")], **rules)
+
+
+def _choices() -> list[Definition]:
+    return [
+        parameters.text(
+            "FILTER",
+            tr("Keep only rows where"),
+            tr("Conditions that must all hold, as in DAY_TYPE=WEEKDAY; mode=metro|tram; fare!=0."),
+        ),
+        parameters.text(
+            "PERIODS",
+            tr("Periods"),
+            tr("Each period's name, start and end. It holds its start but not its end."),
+            DEFAULT_PERIODS,
+        ),
+        parameters.choice(
+            "DAYS", tr("Days"), tr("The type of day to average."), ["weekdays", "weekends", "all"]
+        ),
+        parameters.text(
+            "EXCLUDE_DATES",
+            tr("Dates to leave out"),
+            tr("Holidays and disruptions, as in 2020-01-01, 2020-01-24..2020-01-27."),
+        ),
+        parameters.number(
+            "DAY_COUNT",
+            tr("Days in a file without dates"),
+            tr("The number of days that the counts add up; 1 if they are daily averages."),
+            None,
+            minimum=0.01,
+            maximum=100_000,
+        ),
+        parameters.choice(
+            "CLEANING",
+            tr("Cleaning"),
+            tr(
+                "'recommended' drops trips that are incomplete, reversed, over 3.5 hours or at "
+                "one station. 'shenzhen' also drops those before 06:00 or on two dates. 'none' "
+                "keeps every trip that has two stations and an entry time."
+            ),
+            ["recommended", "shenzhen", "none"],
+        ),
+    ]
+
+
+def _stations() -> list[Definition]:
+    return [
+        parameters.layer(
+            "STATIONS",
+            tr("Stations"),
+            tr("The stations to match the names to. If blank, the file's own names are used."),
+            optional=True,
+        ),
+        parameters.station_id("STATIONS"),
+        parameters.layer(
+            "ALIASES",
+            tr("Aliases"),
+            tr(
+                "A table whose first two fields are a code or name in the fare files and its "
+                "station. The station '-' marks a code as no station."
+            ),
+            optional=True,
+        ),
+        advanced(
+            parameters.number(
+                "MAX_UNMATCHED",
+                tr("Largest share of unmatched trips"),
+                tr("The import stops if more than this share, from 0 to 1, matches no station."),
+                0.02,
+                maximum=1,
+            )
+        ),
+    ]
+
+
+def _reading_options() -> list[Definition]:
+    return [
+        parameters.text(
+            "TIME_FORMAT",
+            tr("Time format"),
+            tr(
+                "Needed only where the file is ambiguous: dmy, mdy or ymd for the order of a "
+                "date; minutes, seconds, hhmm or hhmmss for a time written as a number; or a "
+                "pattern such as %d/%m/%Y %H:%M."
+            ),
+        ),
+        parameters.text(
+            "TIME_ZONE",
+            tr("Time zone"),
+            tr("The city's zone, such as Asia/Shanghai or +08:00, for epoch and UTC times."),
+        ),
+        parameters.text(
+            "ENCODING", tr("Encoding"), tr("Such as utf-8, gbk or cp949. If blank, it is detected.")
+        ),
+        parameters.text(
+            "SHEET", tr("Sheet"), tr("A workbook's sheet, by name or number. If blank, the first.")
+        ),
+    ]
+
+
+def _day_options() -> list[Definition]:
+    return [
+        parameters.text(
+            "DAY_START",
+            tr("Start of the service day"),
+            tr("Trips before this time belong to the day before."),
+            DEFAULT_DAY_START,
+        ),
+        parameters.text(
+            "WEEKEND", tr("Weekend"), tr("The days of the weekend, in English."), "sat, sun"
+        ),
+        parameters.number(
+            "MIN_DAY_SHARE",
+            tr("Least share of a typical day"),
+            tr(
+                "A day with less than this share of a typical day's records is left out, and "
+                "likewise in each period. 0 counts every day that has a record."
+            ),
+            0.1,
+            maximum=1,
+        ),
+    ]
+
+
+def _rules(exit_times: bool) -> list[Definition]:
+    def switch(name: str, label: str) -> Definition:
+        help = tr("Whether to drop or keep such trips; 'preset' follows the choice of cleaning.")
+        return parameters.choice(name, label, help, ["preset", "drop", "keep"])
+
+    always = [
+        switch("SAME_STATION", tr("One station at both ends")),
+        parameters.text(
+            "EARLIEST",
+            tr("Earliest time"),
+            tr("Earlier trips are dropped; 00:00 keeps all. If blank, as the cleaning has it."),
+        ),
+    ]
+    with_exits = [
+        switch("NO_EXIT_TIME", tr("No exit time")),
+        switch("REVERSED", tr("Exit before entry")),
+        switch("TWO_DATES", tr("Entry and exit on two dates")),
+        parameters.number(
+            "MAX_MINUTES",
+            tr("Longest trip (minutes)"),
+            tr("Longer trips are dropped; 0 keeps all. If blank, as the cleaning has it."),
+            None,
+            maximum=1e6,
+        ),
+    ]
+    return always + with_exits * exit_times
+
+
+def _outputs() -> list[Definition]:
+    return [
+        parameters.sink(
+            "OUTPUT",
+            tr("Flows"),
+            tr("For each pair with a trip: passengers an hour in each period, and a day."),
+        ),
+        parameters.sink(
+            "RIDERSHIP",
+            tr("Ridership"),
+            tr("The stations with their entries, exits and total in each period."),
+            optional=True,
+        ),
+        parameters.sink(
+            "UNMATCHED",
+            tr("Unmatched names"),
+            tr(
+                "Names that match no station, with their trips and closest candidates. Fill in "
+                "'station' and give the table as the aliases. It is written even if they stop "
+                "the import."
+            ),
+            optional=True,
+        ),
+        parameters.report(),
+        QgsProcessingOutputNumber("ROWS_READ", tr("Rows read")),
+        QgsProcessingOutputNumber("TRIPS_FOUND", tr("Trips found")),
+        QgsProcessingOutputNumber("TRIPS_KEPT", tr("Trips kept")),
+    ]

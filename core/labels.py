@@ -90,6 +90,9 @@ def _station_columns() -> dict[str, tuple[str, str]]:
         "bike_docks": (tr("Bike docks"), ""),
         "entrances": (tr("Entrances"), ""),
         "house_price": (tr("House price"), ""),
+        "exclusive_share": (tr("Exclusive share of the circle"), ""),
+        "exclusive_poi_share": (tr("Exclusive share of the POIs"), ""),
+        "nearest_station_km": (tr("Distance to the nearest station"), tr("km")),
         "prepared_with": (tr("Prepared with"), ""),
     }
 
@@ -103,5 +106,7 @@ def _pair_columns() -> dict[str, tuple[str, str]]:
         "line": (tr("Line"), ""),
         "km": (tr("Rail distance"), tr("km")),
         "minutes": (tr("Travel time"), tr("min")),
+        "straight_km": (tr("Straight distance"), tr("km")),
+        "detour": (tr("Rail over straight distance"), ""),
         "transfers": (tr("Transfers"), ""),
     }

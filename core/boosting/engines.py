@@ -61,11 +61,10 @@ def grow_with_lightgbm(sample: Sample, settings: Settings, seed: int, progress: 
         "learning_rate": settings.rate,
         "max_depth": settings.depth,
         "num_leaves": settings.leaves,
-        "min_data_in_leaf": settings.smallest_leaf,
+        "min_data_in_leaf": _smallest_leaf(sample, settings),
         # Columns that a whole tree skips cost no histograms, so half the draw is made by tree.
         "feature_fraction": settings.column_share**0.5,
         "feature_fraction_bynode": settings.column_share**0.5,
-        "lambda_l2": settings.leaf_penalty,
         "max_bin": settings.bins,
         "min_data_in_bin": 1,
         "poisson_max_delta_step": 0.1,
@@ -146,9 +145,8 @@ def grow_with_sklearn(sample: Sample, settings: Settings, seed: int, progress: P
         max_iter=settings.trees,
         max_depth=settings.depth,
         max_leaf_nodes=settings.leaves,
-        min_samples_leaf=settings.smallest_leaf,
+        min_samples_leaf=_smallest_leaf(sample, settings),
         max_features=settings.column_share,
-        l2_regularization=settings.leaf_penalty,
         max_bins=settings.bins,
         monotonic_cst=-sample.falling.astype(int),
         # The scorer is the only hook between trees. With this patience it never stops a fit.
@@ -183,6 +181,11 @@ def trees_of_sklearn(regressor: Any) -> Trees:
         value=np.where(is_leaf, nodes["value"] + baseline, 0),
         gain=np.where(is_leaf, 0, nodes["gain"]),
     )
+
+
+def _smallest_leaf(sample: Sample, settings: Settings) -> int:
+    """A small network has too few rows for the usual leaves."""
+    return max(min(settings.smallest_leaf, len(sample.target) // (2 * settings.leaves)), 1)
 
 
 @functools.cache

@@ -10,10 +10,11 @@ import numpy as np
 from ..errors import RidershedError
 from ..language import tr
 from ..progress import Progress
+from .bends import find_bends
 from .design import Design
 from .engines import ENGINES, Sample
 from .fit import Fit
-from .linear import fit_linear
+from .linear import fit_linear, logged
 from .scores import row_losses
 from .settings import Recipe, Settings
 from .trees import Trees
@@ -57,7 +58,8 @@ class Learner:
         matrix, target, weight = self.design.matrix[used], self.observed[used], weight[used]
         self._require_ridership(target)
 
-        start = self._fit_start(matrix, target, weight, settings, counts)
+        bends = {} if self.recipe.follows_paper else self._bends(used, weight, counts)
+        start = self._fit_start(matrix, target, weight, bends, settings, counts)
         if not settings.trees:
             return start
         falling = np.array(
@@ -71,11 +73,27 @@ class Learner:
             start, trees=ENGINES[self.engine](sample, settings, self.seed, self.progress)
         )
 
+    def _bends(
+        self, rows: np.ndarray, weight: np.ndarray, counts: np.ndarray
+    ) -> dict[int, tuple[float, float]]:
+        """Each side's bends, found on its stations' mean ridership in the training rows."""
+        sums, sizes = (self.design.totals(w, rows) for w in (weight * self.observed[rows], weight))
+        bends = {}
+        for side, (total, size) in enumerate(zip(sums, sizes, strict=True)):
+            level = total[size > 0] / size[size > 0]
+            if self.recipe.link == "log":
+                level = np.log(level + level.mean() / 100)
+            values = self.design.stations.to_numpy(float)[size > 0]
+            found = find_bends(values, logged(values), level, counts[size > 0])
+            bends |= {side * values.shape[1] + column: bend for column, bend in found.items()}
+        return bends
+
     def _fit_start(
         self,
         matrix: np.ndarray,
         target: np.ndarray,
         weight: np.ndarray,
+        bends: dict[int, tuple[float, float]],
         settings: Settings,
         stations: np.ndarray,
     ) -> Fit:
@@ -86,7 +104,7 @@ class Learner:
             return flat
         is_pair = np.array([feature.side == "pair" for feature in self.design.features])
         intercept, linear = fit_linear(
-            matrix, target, weight, is_pair, settings.link, settings.ridge
+            matrix, target, weight, is_pair, bends, settings.link, settings.ridge
         )
         fit = replace(flat, intercept=intercept, linear=linear)
         terms = linear.terms(matrix)

@@ -2,34 +2,46 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.linear_model import PoissonRegressor, Ridge
 
+from .bends import ramp
+
 ZERO_SHIFT = 0.1
 """Added before taking logs, as a share of the variable's mean, so that zeros have one."""
-PAIR_FREEDOM = 7.0
-"""Thousands of pairs support a pair variable, so its coefficient is hardly penalised."""
+FREEDOM = 7.0
+"""Pair variables and bends have strong evidence, so their coefficients are hardly penalised."""
 
 
 @dataclass(frozen=True)
 class LinearTerm:
-    """`slope * (log(1 + x / shift) - centre)`, and 0 where x is missing. One entry a feature."""
+    """`slope * log(1 + x / shift) + rise * ramp(x) - centre`, and 0 where x is missing.
+
+    Each array has one entry a feature. A pair variable's ramp spans its range, which gives the
+    usual combined power and exponential deterrence. A station variable has one only at a bend.
+    """
 
     shift: np.ndarray
-    centre: np.ndarray
     slope: np.ndarray
+    rise: np.ndarray
+    ramp_start: np.ndarray
+    ramp_end: np.ndarray
+    centre: np.ndarray
     low: np.ndarray
     high: np.ndarray
-    """Values are held within the range seen, as trees hold them, so that none can explode."""
+    """Values are held within this range, as trees hold them, so that none can explode."""
 
     def terms(self, values: np.ndarray, feature: int | slice = slice(None)) -> np.ndarray:
         """The terms of a matrix, or of some values of one feature."""
         held = np.clip(values, self.low[feature], self.high[feature])
-        terms = (_signed_log(held / self.shift[feature]) - self.centre[feature]) * self.slope[
-            feature
-        ]
+        terms = _signed_log(held / self.shift[feature])
+        terms *= self.slope[feature]
+        if np.any(self.rise[feature]):
+            ramped = ramp(held, self.ramp_start[feature], self.ramp_end[feature])
+            terms += ramped * self.rise[feature]
+        terms -= self.centre[feature]
         terms[np.isnan(terms)] = 0
         return terms
 
@@ -39,35 +51,55 @@ def fit_linear(
     target: np.ndarray,
     weight: np.ndarray,
     is_pair: np.ndarray,
+    bends: dict[int, tuple[float, float]],
     link: str,
     ridge: float,
 ) -> tuple[float, LinearTerm]:
     """The intercept and terms. The penalty means the same in any unit of variable or target."""
-    known = ~np.isnan(matrix)
-    known_weight = np.maximum(weight @ known, 1e-12)
 
     def mean(values: np.ndarray) -> np.ndarray:
-        return weight @ np.where(known, values, 0) / known_weight
+        known = ~np.isnan(values)
+        return weight @ np.where(known, values, 0) / np.maximum(weight @ known, 1e-12)
 
-    size = mean(np.abs(matrix))
-    shift = np.where(size > 0, ZERO_SHIFT * size, 1)
-    logged = _signed_log(matrix / shift)
-    centre = mean(logged)
-    spread = np.sqrt(mean((logged - centre) ** 2))
-    scale = np.where(is_pair, PAIR_FREEDOM, 1) / np.where(spread > 1e-9, spread, np.inf)
-    standard = np.where(known, (logged - centre) * scale, 0)
+    shift = _shift(mean(np.abs(matrix)))
+    low, high = np.fmin.reduce(matrix), np.fmax.reduce(matrix)
+    free = is_pair & (high > low)
+    start, end = np.where(free, low, 0), np.where(free, high, 1)
+    for feature, bend in bends.items():
+        free[feature], (start[feature], end[feature]) = True, bend
+    ramps = ramp(matrix[:, free], start[free], end[free])
+    columns = np.hstack([_signed_log(matrix / shift), ramps])
+    centre = mean(columns)
+    columns -= centre
+    spread = np.sqrt(mean(columns**2))
+    freedom = np.where(np.append(free, free[free]), FREEDOM, 1)
+    scale = freedom / np.where(spread > 1e-9, spread, np.inf)
+    columns *= scale
+    columns[np.isnan(columns)] = 0
 
     if link == "log":
         level = np.average(target, weights=weight)
         regression = PoissonRegressor(alpha=ridge, solver="newton-cholesky")
-        intercept = regression.fit(standard, target / level, weight).intercept_ + np.log(level)
+        intercept = regression.fit(columns, target / level, weight).intercept_ + np.log(level)
     else:
         regression = Ridge(alpha=ridge * weight.sum())
-        intercept = regression.fit(standard, target, weight).intercept_
-    low, high = np.fmin.reduce(matrix), np.fmax.reduce(matrix)
-    term = LinearTerm(shift, centre, regression.coef_ * scale, low, high)
-    # Demand goes on falling with distance beyond the longest journey seen.
-    return float(intercept), replace(term, high=np.where(is_pair, np.inf, high))
+        intercept = regression.fit(columns, target, weight).intercept_
+
+    coefficients, width = regression.coef_ * scale, len(is_pair)
+    rise, offset = np.zeros(width), (coefficients * centre)[:width]
+    rise[free] = coefficients[width:]
+    offset[free] += (coefficients * centre)[width:]
+    term = LinearTerm(shift, coefficients[:width], rise, start, end, offset, low, high)
+    return float(intercept), term
+
+
+def logged(values: np.ndarray) -> np.ndarray:
+    """Each column on the scale that its term is linear in."""
+    return _signed_log(values / _shift(np.abs(np.nan_to_num(values)).mean(axis=0)))
+
+
+def _shift(size: np.ndarray) -> np.ndarray:
+    return np.where(size > 0, ZERO_SHIFT * size, 1)
 
 
 def _signed_log(values: np.ndarray) -> np.ndarray:

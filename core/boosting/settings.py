@@ -15,7 +15,6 @@ class Settings:
     leaves: int
     smallest_leaf: int = 1
     column_share: float = 1.0
-    leaf_penalty: float = 0.0
     bins: int = 255
     ridge: float | None = None
     """The penalty on the linear term that the trees start from; None for no such term."""
@@ -62,11 +61,11 @@ SHENZHEN = Recipe(
 )
 
 _PAIR_TREES = Settings(
-    "log", 200, 6, 0.1, leaves=31, smallest_leaf=40, column_share=0.15, bins=63, ridge=0.2
+    "log", 200, 6, 0.1, leaves=31, smallest_leaf=120, column_share=0.3, bins=63, ridge=0.4
 )
 RECOMMENDED_FOR_PAIRS = Recipe(
     "recommended",
-    (_PAIR_TREES, replace(_PAIR_TREES, depth=4, leaves=16, ridge=0.02)),
+    (_PAIR_TREES, replace(_PAIR_TREES, depth=3, leaves=8, ridge=0.05)),
     tree_counts=(50, 100, 150, 200),
     resamples=30,
 )

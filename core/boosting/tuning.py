@@ -17,7 +17,7 @@ from .learner import Learner
 from .scores import row_losses
 from .settings import Settings
 
-UPLIFT_RANGE = (0.8, 1.25)
+UPLIFT_RANGE = (0.8, 1.5)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import base64
 import math
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from pathlib import Path
@@ -13,6 +14,7 @@ from matplotlib.figure import Figure
 
 from .. import language
 from ..language import tr
+from ..progress import Progress
 from ..versions import library_versions
 from .theme import render
 
@@ -25,6 +27,7 @@ class Report:
         self.title = title
         self.subtitle = subtitle
         self.blocks: list[dict[str, Any]] = []
+        self._figures: list[tuple[str, Figure]] = []
 
     def heading(self, text: str) -> None:
         self._add("heading", text=text)
@@ -42,7 +45,8 @@ class Report:
         """Warnings about the data. Nothing is shown if there are none."""
         self._add("cautions", sentences=list(sentences))
 
-    def figure(self, figure: Figure, caption: str) -> None:
+    def figure(self, figure: Figure, caption: str, name: str = "figure") -> None:
+        self._figures.append((name, figure))
         image = base64.b64encode(render(figure, "svg", SCREEN_DPI)).decode()
         self._add("figure", image=image, caption=caption)
 
@@ -69,6 +73,14 @@ class Report:
         templates = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
         template = templates.from_string(TEMPLATE.read_text("utf-8"))
         return template.render(report=self, language=language.current())
+
+    def figure_files(self, file_format: str, progress: Progress) -> dict[str, bytes]:
+        """Each figure at publication quality, under a numbered file name."""
+        files = {}
+        for (name, figure), _ in progress.each(self._figures):
+            stem = re.sub(r"\W+", "_", name)[:80]
+            files[f"{len(files) + 1:02}_{stem}.{file_format}"] = render(figure, file_format)
+        return files
 
     def _add(self, kind: str, **content: Any) -> None:
         self.blocks.append({"kind": kind, **content})

@@ -10,7 +10,7 @@ from qgis.core import QgsProcessingOutputNumber
 
 from ..core.language import tr
 from . import parameters
-from .algorithm import Definition
+from .algorithm import Algorithm, Definition
 from .parameters import advanced
 
 if TYPE_CHECKING:
@@ -61,13 +61,14 @@ def definitions(own: Sequence[Definition], exit_times: bool = True) -> list[Defi
     return [source, *own, *_choices(), *_stations(), *map(advanced, rare), *_outputs()]
 
 
-def run(job: Job, read: Reader, roles: Sequence[str], title: str) -> None:
+def run(job: Job, read: Reader, importer: Algorithm) -> None:
     from ..core.flows.checks import TooManyUnmatched
     from ..core.flows.files import find_files
+    from ..core.flows.headers import ROLES
     from ..core.flows.importing import import_fares
     from .styles.flows import ridership_style
 
-    settings = _settings(job, roles)
+    settings = _settings(job, ROLES[importer.name()])
     for file in find_files(settings.path):
         job.outputs.protect(str(file.path))
     layer = job.optional_layer("STATIONS")
@@ -84,7 +85,7 @@ def run(job: Job, read: Reader, roles: Sequence[str], title: str) -> None:
     def report() -> Report:
         from ..core.report.fares import fare_report
 
-        return fare_report(title, imported, settings, job.progress.warnings)
+        return fare_report(importer.displayName(), imported, settings, job.progress.warnings)
 
     counts = imported.ridership
     ridership = counts.reset_index() if layer is None else layer.with_columns(counts)

@@ -45,8 +45,15 @@ def choose_days(activity: pd.DataFrame, periods: Sequence[Period], choice: DayCh
     is_weekend = np.isin(weekday(numbers), choice.weekend)
     is_wanted = (is_weekend == (choice.kind == "weekends")) | (choice.kind == "all")
     is_excluded = np.isin(numbers, list(choice.excluded))
+    is_stray = _is_stray(numbers, records, is_excluded, choice.least_share)
+    if choice.least_share:
+        # A file that starts at midnight holds only the last trips of the day before.
+        is_tail = ~np.isin(
+            numbers, activity.loc[~(activity["minute"] < choice.start_minute), "day"]
+        )
+        is_stray |= is_tail & (records < LONE_DAY_SHARE * typical(records))
     days["reason"] = np.select(
-        [is_excluded, ~is_wanted, _is_stray(numbers, records, is_excluded, choice.least_share)],
+        [is_excluded, ~is_wanted, is_stray],
         [Reason.EXCLUDED_DATE, Reason.OTHER_DAY, Reason.STRAY_DAY],
         Reason.KEPT,
     )

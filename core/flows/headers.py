@@ -6,6 +6,13 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import product
 
+ROLES = {
+    "importtrips": ("ORIGIN", "DESTINATION", "ENTRY_TIME", "EXIT_TIME", "DATE", "EXIT_DATE"),
+    "importtaps": ("CARD", "STATION", "TIME", "DIRECTION", "DATE"),
+    "importflows": ("ORIGIN", "DESTINATION", "COUNT", "HOUR", "DATE"),
+}
+"""Each importer's columns, which are named as its parameters are."""
+
 
 def _joined(*parts: str) -> list[str]:
     """Every header made of one word from each part; `_` stands for no word."""

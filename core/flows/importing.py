@@ -65,8 +65,7 @@ def _import(database: Database, read: Reader, settings: Settings, progress: Prog
     if records.assumed_utc:
         checks.require_local_clock(activity, progress)
     calendar = (choose_days if records.dated else given_days)(activity, periods, settings.days)
-    whole = records.bins is None
-    pairs = tally.count_pairs(database, calendar, periods, whole, progress.part(0.65, 0.95))
+    pairs = tally.count_pairs(database, calendar, periods, records, progress.part(0.65, 0.95))
     pairs.loc[pairs["reason"] < Reason.BAD_TIME, "trips"] = 0
 
     pairs, stations, unmatched = _with_stations(pairs, settings, progress)

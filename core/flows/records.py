@@ -84,6 +84,8 @@ class Records:
     """The rows read, where each of them holds many records."""
     dropped: Mapping[Reason, int] = field(default_factory=dict)
     """Rows that were left out before the query."""
+    station_names: list[str] | None = None
+    """If given, `origin` and `destination` are positions in this list."""
 
 
 def first_reason(conditions: Mapping[Reason, str], earlier: str = "") -> str:

@@ -88,6 +88,12 @@ def open_sheet(
     return _with_header(sheet, splits[delimiter], expected)
 
 
+def no_data(name: str) -> RidershedError:
+    return RidershedError(
+        tr("{file} has no rows of data. Choose another file or sheet.", file=name)
+    )
+
+
 def padded(row: Row, width: int) -> Row:
     return row[:width] + [""] * (width - len(row))
 

@@ -14,7 +14,7 @@ from .database import Database, literal, literals, select
 from .files import find_files
 from .records import Reason, first_reason
 from .settings import Settings
-from .sheets import Sheet, open_sheet
+from .sheets import Sheet, no_data, open_sheet
 
 MOST_FILES = 5000
 PLAIN_NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
@@ -90,9 +90,7 @@ def open_sheets(settings: Settings, progress: Progress) -> list[Sheet]:
                 )
             )
     if not sheets:
-        raise RidershedError(
-            tr("'{path}' has no rows of data. Choose another file or sheet.", path=settings.path)
-        )
+        raise no_data(files[0].name)
     progress.info(tr("Reading {files}.", files=listing(map(_with_encoding, sheets), 5)))
     return sheets
 

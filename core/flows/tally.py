@@ -58,7 +58,7 @@ def count_pairs(
     database: Database,
     calendar: Calendar,
     periods: Sequence[Period],
-    whole: bool,
+    records: Records,
     progress: Progress,
 ) -> pd.DataFrame:
     """For each `origin`, `destination` and `reason`: `rows`, `trips`, and the trips that enter
@@ -72,7 +72,7 @@ def count_pairs(
         "reason",
     )
     # Decimals add up to the same sum in any order, and so on any number of threads.
-    trips = "trips" if whole else "TRY_CAST(trips AS DECIMAL(28, 12))"
+    trips = "trips" if records.bins is None else "TRY_CAST(trips AS DECIMAL(28, 12))"
     named = f"reason >= {Reason.UNPAIRED_ENTRY.value}"
     judged = select(
         f"* REPLACE ({reason} AS reason, {trips} AS trips, "
@@ -95,9 +95,12 @@ def count_pairs(
     database.frame(f"CREATE TABLE pairs AS {query}", progress)
     distinct = select("greatest(count(DISTINCT origin), count(DISTINCT destination))", "pairs")
     require_few_names(int(database.frame(distinct, progress.without_bar()).iloc[0, 0]))
-    texts = "coalesce(origin, '')::VARCHAR AS origin, coalesce(destination, '') AS destination"
-    ordered = select(f"* REPLACE ({texts})", "pairs", "ORDER BY origin, destination, reason")
-    return database.frame(ordered, progress.without_bar())
+    pairs = database.frame(select("*", "pairs", "ORDER BY 1, 2, 3"), progress.without_bar())
+    for end in ("origin", "destination"):
+        if records.station_names is not None:
+            pairs[end] = pairs[end].map(dict(enumerate(records.station_names)))
+        pairs[end] = pairs[end].astype(object).fillna("")
+    return pairs
 
 
 def require_few_names(count: int) -> None:

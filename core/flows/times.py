@@ -67,6 +67,13 @@ class TimeReader:
             return self.day(role)
         raise self._unreadable(role)
 
+    def clocked(self, role: str) -> Moment:
+        """A time column that must tell the time of day."""
+        moment = self.moment(role)
+        if not moment.timed:
+            raise self._unreadable(role)
+        return moment
+
     def day(self, role: str) -> Moment:
         """The start of the service day, for records with no time of day."""
         start = 60 * self._settings.days.start_minute

@@ -76,5 +76,4 @@ class ImportFlows(Algorithm):
             "wide": partial(read_wide, mark=mark),
             "matrix": partial(read_matrix, mark=mark, rows_are=job.choice("MATRIX_ROWS")),
         }[job.choice("LAYOUT")]
-        roles = ["ORIGIN", "DESTINATION", "COUNT", "HOUR", "DATE"]
-        importers.run(job, read, roles, self.displayName())
+        importers.run(job, read, self)

@@ -42,6 +42,6 @@ class ImportTrips(Algorithm):
         )
 
     def execute(self, job: Job) -> None:
-        from ...core.flows.trips import REQUIRED, TIMES, read_trips
+        from ...core.flows.trips import read_trips
 
-        importers.run(job, read_trips, [*REQUIRED, *TIMES], self.displayName())
+        importers.run(job, read_trips, self)

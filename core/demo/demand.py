@@ -27,14 +27,14 @@ class Band(NamedTuple):
 PERIODS = {
     "am": Band(7, 9, "am", 0.24),
     "midday": Band(11, 13, "midday", 0.09),
-    "pm": Band(16.5, 18.5, "pm", 0.21),
+    "pm": Band(17, 19, "pm", 0.21),
 }
 BANDS = {
     **PERIODS,
     "early": Band(5.5, 7, "am", 0.04),
     "forenoon": Band(9, 11, "midday", 0.10),
-    "afternoon": Band(13, 16.5, "midday", 0.15),
-    "evening": Band(18.5, 20.5, "pm", 0.11),
+    "afternoon": Band(13, 17, "midday", 0.18),
+    "evening": Band(19, 20.5, "pm", 0.08),
     "night": Band(20.5, 24, "midday", 0.06),
 }
 
@@ -50,7 +50,7 @@ class Habits:
 
 def sparse_habits(stations: int) -> Habits:
     """Few, short and uneven trips: a heavy tail, and most pairs at zero at any size."""
-    return Habits(0.4 * stations, decay_km=3.0, station_noise=0.5, pair_noise=1.5)
+    return Habits(0.25 * stations, decay_km=3.0, station_noise=0.5, pair_noise=1.5)
 
 
 def catchment_shares(xy: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ DAY = 86_400
 WEEKEND_DAYS = (5, 6, 12, 13)
 WEEKEND = Band(7, 23.5, "midday", 0.5)
 # Hours of the day, and how busy each is against the others of its band.
-PROFILE = ((5.5, 7, 8, 9, 11, 13, 16, 17.5, 18.5, 21, 24), (1, 8, 14, 7, 4, 5, 5, 12, 8, 3, 0.2))
+PROFILE = ((5.5, 7, 8, 9, 11, 13, 16.5, 18, 19, 21, 24), (1, 8, 14, 7, 4, 5, 5, 12, 8, 3, 0.2))
 CARDS = 45_000
 ROWS_A_BLOCK = 10_000
 

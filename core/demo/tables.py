@@ -87,13 +87,13 @@ def _street_variables(outline: Outline, table: pd.DataFrame) -> dict[str, np.nda
     around = outline.land.around(outline.metro.xy)
     streets = around["built"] * (1 - around["belt"] / 2) * rng.lognormal(0, 0.15, len(table))
     activity = table["population_density"] / 12_000 + table["poi_office"] / 80
-    stops = rng.poisson(3 + 8 * streets)
+    stops = rng.poisson(2 + 6.5 * streets)
     return {
         "floor_area_ratio": around["built"] * (0.4 + activity) * rng.lognormal(0, 0.15, len(table)),
         "road_density": 14 * streets,
-        "intersection_density": 45 * streets**1.6 * rng.lognormal(0, 0.1, len(table)),
+        "intersection_density": 75 * streets**1.6 * rng.lognormal(0, 0.1, len(table)),
         "bus_stops": stops,
-        "bus_routes": 1 + rng.poisson(stops / 3),
+        "bus_routes": 1 + rng.poisson(stops / 2),
         "entrances": landuse.entrance_counts(outline.site, outline.metro),
         "house_price": around["price"],
     }

@@ -88,11 +88,11 @@ def _legend() -> dict[str, dict[str, str]]:
             "bike_docks": tr("Bike docks"),
             "pois": tr("POIs"),
             "prices": tr("House price"),
-            "population": tr("Population"),
             "roads": tr("Roads"),
-            "buildings": tr("Buildings"),
             "water": tr("Water"),
             "parks": tr("Parks"),
+            "population": tr("Population"),
+            "buildings": tr("Buildings"),
             "built_up": tr("Built-up area"),
         },
     }

@@ -32,7 +32,7 @@ PARK = "#bfdcae"
 PLANNED = "#7b2d8e"
 WHITE = "#ffffff"
 LINE_COLOURS = (palette.BLUE, palette.ORANGE, palette.GREEN, palette.VERMILION, palette.PINK)
-MINOR_LABELS_FROM_SCALE = 90_000
+MINOR_LABELS_FROM_SCALE = 80_000
 
 
 def demo_styles() -> dict[str, Style]:

@@ -44,7 +44,23 @@ def _describe(column: str) -> tuple[str, str]:
             "total": tr("{period} entries and exits"),
         }[ridership[2]]
         return name.format(period=period_title(ridership[1])), flow_unit(ridership[1])
+    measured, _, suffix = column.replace("_no_build", "_nobuild").rpartition("_")
+    if suffix in _versions() and unit(measured):
+        return _versions()[suffix].format(name=title(measured)), unit(measured)
     return column, ""
+
+
+def _versions() -> dict[str, str]:
+    return {
+        "change": tr("{name}: change"),
+        "nobuild": tr("{name}: no build"),
+        "low80": tr("{name}: 80% interval, low"),
+        "high80": tr("{name}: 80% interval, high"),
+        "low95": tr("{name}: 95% interval, low"),
+        "high95": tr("{name}: 95% interval, high"),
+        "fitted": tr("{name}: fitted"),
+        "residual": tr("{name}: residual"),
+    }
 
 
 def _periods() -> dict[str, str]:

@@ -57,17 +57,21 @@ class Stations(Table):
         return cls(table.name, table.rows, field, ids, lonlat)
 
     def positions(self, names: np.ndarray) -> np.ndarray:
-        """The row of each named station, or -1. Letter case is ignored where that is safe."""
-        codes, distinct = pd.factorize(names)
-        rows = self.ids.get_indexer(distinct)
-        folded = self.ids.str.casefold()
-        if folded.is_unique:
-            rows = folded.get_indexer([name.casefold() for name in distinct])
-        return np.append(rows, -1)[codes]
+        return positions_among(self.ids, names)
 
     def take(self, rows: np.ndarray) -> Stations:
         kept = self.rows.iloc[rows].reset_index(drop=True)
         return Stations(self.name, kept, self.id_field, self.ids[rows], self.lonlat[rows])
+
+
+def positions_among(ids: pd.Index, names: np.ndarray) -> np.ndarray:
+    """The row of each named station, or -1. Letter case is ignored where that is safe."""
+    codes, distinct = pd.factorize(names)
+    rows = ids.get_indexer(distinct)
+    folded = ids.str.casefold()
+    if folded.is_unique:
+        rows = folded.get_indexer([name.casefold() for name in distinct])
+    return np.append(rows, -1)[codes]
 
 
 def _usual_id_field(table: Table, progress: Progress) -> str:

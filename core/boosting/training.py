@@ -76,9 +76,11 @@ def validate(learner: Learner, draws: Sequence[np.ndarray], progress: Progress) 
 def refit_on_resamples(learner: Learner, settings: Settings, progress: Progress) -> list[Fit]:
     """Fits on bootstrap samples of the stations, which are the evidence; pairs are not."""
     recorded = np.unique(learner.design.ends[learner.trainable])
-    random = np.random.default_rng(learner.seed)
+    generator = np.random.default_rng(learner.seed)
     samples = [
-        np.bincount(random.choice(recorded, len(recorded)), minlength=len(learner.design.stations))
+        np.bincount(
+            generator.choice(recorded, len(recorded)), minlength=len(learner.design.stations)
+        )
         for _ in range(learner.recipe.resamples)
     ]
     with threadpool_limits(1, "blas"):

@@ -61,8 +61,8 @@ def permutation_harm(
     trained, design = model.targets[target], model.design
 
     def harm_in_fold(numbered: tuple[int, Fit]) -> tuple[np.ndarray, np.ndarray]:
-        random = np.random.default_rng([model.seed, numbered[0]])
-        return _harm_in_fold(design, trained.observed, numbered[1], random, progress)
+        generator = np.random.default_rng([model.seed, numbered[0]])
+        return _harm_in_fold(design, trained.observed, numbered[1], generator, progress)
 
     folds = progress.map(harm_in_fold, list(enumerate(trained.folds)))
     harm, loss = (np.sum(part, axis=0) for part in zip(*folds, strict=True))
@@ -75,7 +75,11 @@ def permutation_harm(
 
 
 def _harm_in_fold(
-    design: Design, observed: np.ndarray, fit: Fit, random: np.random.Generator, progress: Progress
+    design: Design,
+    observed: np.ndarray,
+    fit: Fit,
+    generator: np.random.Generator,
+    progress: Progress,
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each feature and station: the rise in loss, and the mean of the losses with and without."""
     count = len(design.stations)
@@ -85,18 +89,18 @@ def _harm_in_fold(
         if not len(rows):
             continue
         weight = max(len(rows) / MOST_ROWS_A_FOLD, 1)
-        rows = random.permutation(rows)[:MOST_ROWS_A_FOLD]
+        rows = generator.permutation(rows)[:MOST_ROWS_A_FOLD]
         matrix, station = design.matrix[rows], end[rows]
         raw = fit.raw(matrix) + np.log(fit.uplift)
         before = row_losses(observed[rows], fit.passengers(raw), fit.settings.link)
-        swaps = _rows_of_other_stations(station, random)
+        swaps = _rows_of_other_stations(station, generator)
         for index, feature in enumerate(design.features):
             if feature.side not in (side, "pair"):
                 continue
             progress.check()
             column = matrix[:, index]
             if feature.side == "pair":
-                shuffled = random.permuted(np.tile(column, (SHUFFLES, 1)), axis=1)
+                shuffled = generator.permuted(np.tile(column, (SHUFFLES, 1)), axis=1)
             else:
                 shuffled = column[swaps]
             own, *others = fit.shift(matrix, index, np.vstack([column, shuffled]))
@@ -108,10 +112,10 @@ def _harm_in_fold(
     return harm, loss
 
 
-def _rows_of_other_stations(station: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _rows_of_other_stations(station: np.ndarray, generator: np.random.Generator) -> np.ndarray:
     """For each shuffle and row, a row of another station: the same one for a station's rows."""
     _, first_row, own = np.unique(station, return_index=True, return_inverse=True)
-    order = random.permutation(len(first_row))
+    order = generator.permutation(len(first_row))
     # Rows of a station model are few, so each station can try many others.
     shuffles = SHUFFLES * 4 if len(first_row) == len(station) else SHUFFLES
     steps = np.arange(1, max(min(shuffles + 1, len(order)), 2))[:, None]

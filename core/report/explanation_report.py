@@ -29,7 +29,7 @@ def explanation_report(explanation: Explanation, progress: Progress) -> Report:
         _add_target(report, explanation, target, part)
     model_sections.add_accuracy(report, model)
     model_sections.add_description(report, model)
-    model_sections.add_settings(report, model)
+    report.settings(model_sections.model_settings(model), model.versions)
     return report
 
 

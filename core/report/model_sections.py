@@ -146,7 +146,7 @@ def add_description(report: Report, model: Model) -> None:
     report.table(table)
 
 
-def add_settings(report: Report, model: Model) -> None:
+def model_settings(model: Model) -> dict[str, object]:
     settings: dict[str, object] = {
         tr("Preset"): model.preset,
         tr("Engine"): model.engine,
@@ -162,7 +162,7 @@ def add_settings(report: Report, model: Model) -> None:
         ):
             name = tr("{target}: pairs left out for a flow under 3", target=labels.title(target))
             settings[name] = dropped
-    report.settings(settings, model.versions)
+    return settings
 
 
 def _settings_text(settings: Settings) -> str:
@@ -182,5 +182,5 @@ def training_report(model: Model) -> Report:
     add_accuracy(report, model)
     add_search(report, model)
     add_description(report, model)
-    add_settings(report, model)
+    report.settings(model_settings(model), model.versions)
     return report

@@ -72,3 +72,10 @@ def percent(share: float) -> str:
 
 def wrapped(text: str, width: int = 34) -> str:
     return textwrap.fill(text, width, max_lines=3, placeholder="…")
+
+
+def rough(value: float) -> str:
+    """A forecast, to three significant digits: more would claim a precision that it lacks."""
+    return (
+        number(float(f"{value:.3g}")) if abs(value) >= 100 else f"{round(value)}".replace("-", "−")
+    )

@@ -143,7 +143,7 @@ def gridded_population(city: City) -> Case:
         raster.Close()
 
     def native(areas: QgsVectorLayer) -> np.ndarray:
-        sums = {"INPUT_RASTER": path, "STATISTICS": [1]}
+        sums: dict[str, Any] = {"INPUT_RASTER": path, "STATISTICS": [1]}
         return _values(_run("native:zonalstatisticsfb", INPUT=areas, **sums), ["_sum"])
 
     title = "Population, 30 m raster"
@@ -157,7 +157,11 @@ def walking_areas(city: City) -> Row:
         return _km2(_run("ridershed:catchments", INPUT=city.stations, METHOD="walk", ROADS=roads))
 
     def native() -> np.ndarray:
-        start = {"START_POINTS": city.stations, "STRATEGY": 0, "TRAVEL_COST2": RADIUS}
+        start: dict[str, Any] = {
+            "START_POINTS": city.stations,
+            "STRATEGY": 0,
+            "TRAVEL_COST2": RADIUS,
+        }
         streets = _run("native:serviceareafromlayer", "OUTPUT_LINES", INPUT=roads, **start)
         return _km2(_run("native:convexhull", INPUT=streets))
 
@@ -208,9 +212,9 @@ def _best(work: Work) -> tuple[float, float, np.ndarray]:
 
 
 def _run(algorithm: str, output: str = "OUTPUT", **parameters: Any) -> QgsVectorLayer:
-    import processing
+    from processing.tools import general
 
-    return processing.run(algorithm, {**parameters, output: "TEMPORARY_OUTPUT"})[output]
+    return general.run(algorithm, {**parameters, output: "TEMPORARY_OUTPUT"})[output]
 
 
 def _values(layer: QgsVectorLayer, fields: list[str]) -> np.ndarray:

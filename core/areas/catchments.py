@@ -62,6 +62,10 @@ class Catchments:
         shapely.prepare(shapes)
         return cls(names, shapes, areas, decay, stations)
 
+    def windows(self) -> np.ndarray:
+        """West, south, east and north of each, with room for junctions on the very edge."""
+        return ground.widened(shapely.bounds(self.shapes), 10)
+
     def outside_error(self, layer: str) -> RidershedError:
         return RidershedError(
             tr(

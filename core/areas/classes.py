@@ -45,7 +45,7 @@ def classify(
     settings = {"scheme": scheme}
     class_of: Callable[[str], str | None]
     if own_table is not None:
-        rules = _own_rules(own_table)
+        rules = _own_rules(own_table, categories)
         classes = sorted(set(rules.values()))
         digest = hashlib.sha256(json.dumps(sorted(rules.items())).encode()).hexdigest()
         settings = {"scheme": "table", "table_checksum": digest[:8]}
@@ -84,6 +84,7 @@ def _categories(
             column = schemes.osm_tags({field.casefold(): pois.texts(field)})
     codes, distinct = pd.factorize(column)
     texts = [text or "" for text in as_texts(pd.Series(distinct))]
+    _require_readable(texts, pois.name)
     return codes + 1, ["", *("" if text.casefold() in NO_CATEGORY else text for text in texts)]
 
 
@@ -103,13 +104,39 @@ def _column_names(values: Sequence[str]) -> dict[str, str]:
     return {value: names[spelt] for value, spelt in spelling.items()}
 
 
-def _own_rules(table: Table) -> dict[str, str]:
-    """The class of each category in a table whose first two fields hold them."""
-    columns = [name for name in table.rows.columns if name.casefold() != "fid"]
+def _table_rows(table: Table, categories: list[str]) -> list[tuple[str, str]]:
+    """Category and class from the first two fields in use, whatever stands in the first row."""
+    used = [name for name in table.rows if name.casefold() != "fid" and table.texts(name).any()]
     if table.find("category") and table.find("class"):
-        columns = [table.field("category"), table.field("class")]
-    pairs = zip(*map(table.texts, columns[:2]), strict=True) if len(columns) > 1 else []
+        used = [table.field("category"), table.field("class")]
+    if len(used) < 2:
+        return []
+    pairs = zip(*map(table.texts, used[:2]), strict=True)
     rows = [(schemes.plain(category), name) for category, name in pairs if category and name]
+    _require_readable([text for row in rows for text in row], table.name)
+    levels = {level for one in categories for level in re.split("[;|]", schemes.plain(one))}
+    levels.update(map(schemes.plain, categories))
+    if schemes.plain(used[0]) in levels:
+        # The table has no header, and its first row was taken for one.
+        return [(schemes.plain(used[0]), used[1]), *rows]
+    # Below a title, the header arrives as a row.
+    return [row for row in rows if row[0] in levels or row[0] not in fields.CATEGORY]
+
+
+def _require_readable(texts: list[str], layer: str) -> None:
+    if any("\N{REPLACEMENT CHARACTER}" in text for text in texts):
+        raise RidershedError(
+            tr(
+                "The text of {layer} is garbled. Set its encoding, such as GBK, under Source in "
+                "the layer's properties, or save it as UTF-8.",
+                layer=layer,
+            )
+        )
+
+
+def _own_rules(table: Table, categories: list[str]) -> dict[str, str]:
+    """The class of each category in the user's table."""
+    rows = _table_rows(table, categories)
     if not rows:
         raise RidershedError(
             tr(

@@ -1,7 +1,6 @@
 """A variable of the user's own, from any layer."""
 
 import pandas as pd
-import shapely
 
 from ..errors import RidershedError
 from ..language import tr
@@ -59,7 +58,7 @@ def from_features(
     if statistic == "area":
         return Variable(statistics.area_km2(catchments, layer, progress), "area", "total", "km²")
     # A line is counted in every catchment that it meets, so such counts do not add up.
-    kind = "other" if (shapely.get_dimensions(layer.shapes) == ground.LINE).any() else "total"
+    kind = "other" if ground.LINE in layer.whole.dimensions else "total"
     return Variable(statistics.count(catchments, layer, progress), "count", kind)
 
 

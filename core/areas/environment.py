@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-import shapely
 
 from ..errors import RidershedError, listing
 from ..language import tr
@@ -19,7 +18,7 @@ from .features import Features, PointIndex
 from .grids import Grid, summarise_grid
 from .measured import Variable
 from .overlay import Contents, Overlay
-from .roads import GAP_METRES, RoadGraph
+from .roads import RoadGraph
 
 Variables = dict[str, Variable]
 
@@ -111,8 +110,7 @@ def floors_of(
 def roads(catchments: Catchments, layer: Features, junctions: str, progress: Progress) -> Variables:
     lines = layer.only(ground.LINE, progress)
     km = statistics.length_km(catchments, lines, progress.part(0, 0.6))
-    windows = ground.widened(shapely.bounds(catchments.shapes), 10 * GAP_METRES)
-    places = RoadGraph.build(lines, windows, junctions, progress.part(0.6, 1)).intersections()
+    places = RoadGraph.build(lines, junctions, progress.part(0.6, 1)).intersections()
     index, decay = PointIndex(places), catchments.decay
     found = (places[index.within(shape)] for shape in catchments.shapes)
     counts = [

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -13,44 +15,92 @@ from ..progress import Progress
 from ..tables import Table
 from . import ground
 
+SAMPLED_SHAPES = 2000
+BATCH = 20_000
+
+
+@dataclass(frozen=True)
+class WholeLayer:
+    """All of a layer's lines and polygons in its own CRS, for judging what kind of layer it is."""
+
+    shapes: np.ndarray
+    to_lonlat: Callable[[np.ndarray], np.ndarray]
+
+    @cached_property
+    def dimensions(self) -> set[int]:
+        return set(np.unique(shapely.get_dimensions(self.shapes)))
+
+    def outline(self) -> shapely.Geometry:
+        """The convex hull, in WGS 84."""
+        hull = shapely.convex_hull(shapely.linestrings(shapely.get_coordinates(self.shapes)))
+        return shapely.convex_hull(shapely.transform(hull, self.to_lonlat))
+
+    def typical_extent_km2(self) -> float:
+        boxes = shapely.envelope(self.shapes[:: 1 + len(self.shapes) // SAMPLED_SHAPES])
+        return float(np.median(ground.areas_km2(shapely.transform(boxes, self.to_lonlat))))
+
 
 @dataclass(frozen=True)
 class Features(Table):
-    """Points as coordinates, and lines and polygons as geometries, all in WGS 84."""
+    """Points as coordinates, and the lines and polygons near the stations, all in WGS 84."""
 
     points: np.ndarray
     point_rows: np.ndarray
     """The row of each point; a multipoint has several."""
     shapes: np.ndarray
     shape_rows: np.ndarray
+    whole: WholeLayer
 
     @classmethod
     def from_points(cls, table: Table, lonlat: np.ndarray, progress: Progress) -> Features:
         rows = np.flatnonzero(np.isfinite(lonlat[:, 0] + lonlat[:, 1]))
         _report_unplaced(table, len(rows), progress)
-        points = lonlat if len(rows) == len(lonlat) else lonlat[rows]
-        return cls(table.name, table.rows, points, rows, np.empty(0, object), np.empty(0, int))
+        points, shapes = lonlat if len(rows) == len(lonlat) else lonlat[rows], np.empty(0, object)
+        return cls(
+            table.name, table.rows, points, rows, shapes, rows[:0], WholeLayer(shapes, np.copy)
+        )
 
     @classmethod
-    def from_shapes(cls, table: Table, shapes: np.ndarray, progress: Progress) -> Features:
-        placed = np.isfinite(shapely.bounds(shapes).sum(axis=1) + shapely.length(shapes))
+    def from_shapes(
+        cls,
+        table: Table,
+        shapes: np.ndarray,
+        to_lonlat: Callable[[np.ndarray], np.ndarray],
+        windows: np.ndarray,
+        progress: Progress,
+    ) -> Features:
+        """From geometries in any CRS. Those beyond some boxes in that CRS are never projected."""
+        placed = np.isfinite(shapely.length(shapes) + shapely.bounds(shapes)[:, 0])
         _report_unplaced(table, placed.sum(), progress)
         is_point = shapely.get_dimensions(shapes) == ground.POINT
         point_rows, rows = np.flatnonzero(placed & is_point), np.flatnonzero(placed & ~is_point)
         points, owners = shapely.get_coordinates(shapes[point_rows], return_index=True)
-        return cls(table.name, table.rows, points, point_rows[owners], shapes[rows], rows)
+        near = rows[meeting(shapes[rows], windows)]
+        return cls(
+            table.name,
+            table.rows,
+            to_lonlat(points),
+            point_rows[owners],
+            shapely.transform(shapes[near], to_lonlat),
+            near,
+            WholeLayer(shapes[rows], to_lonlat),
+        )
+
+    @property
+    def are_polygons(self) -> bool:
+        return not len(self.points) and self.whole.dimensions == {ground.POLYGON}
 
     def only(self, dimension: int, progress: Progress) -> Features:
-        """Just the lines or just the polygons."""
-        kept = shapely.get_dimensions(self.shapes) == dimension
-        if not kept.any():
+        """Just the lines or just the polygons, each part on its own."""
+        if dimension not in self.whole.dimensions:
             message = (
                 tr("{layer} has no lines. Choose a line layer.")
                 if dimension == ground.LINE
                 else tr("{layer} has no polygons. Choose a polygon layer.")
             )
             raise RidershedError(message.format(layer=self.name))
-        if others := (~kept).sum() + len(np.unique(self.point_rows)):
+        alike = self.whole.shapes[shapely.get_dimensions(self.whole.shapes) == dimension]
+        if others := len(self.whole.shapes) - len(alike) + len(np.unique(self.point_rows)):
             progress.warn(
                 tr(
                     "{layer}: {count} features of another geometry type are left out.",
@@ -58,8 +108,16 @@ class Features(Table):
                     count=others,
                 )
             )
-        no_points = self.points[:0], self.point_rows[:0]
-        return Features(self.name, self.rows, *no_points, self.shapes[kept], self.shape_rows[kept])
+        shapes, owners = ground.parts(self.shapes)
+        kept = shapely.get_dimensions(shapes) == dimension
+        return replace(
+            self,
+            points=self.points[:0],
+            point_rows=self.point_rows[:0],
+            shapes=shapes[kept],
+            shape_rows=self.shape_rows[owners[kept]],
+            whole=replace(self.whole, shapes=alike),
+        )
 
     def as_points(self, lowest: int = ground.LINE) -> Features:
         """The features with one point standing for each shape of at least this dimension."""
@@ -73,8 +131,8 @@ class Features(Table):
         centres[astray] = shapely.point_on_surface(shapes[astray])
         points = np.concatenate([self.points, shapely.get_coordinates(centres)])
         rows = np.concatenate([self.point_rows, self.shape_rows[reduced]])
-        rest = self.shapes[~reduced], self.shape_rows[~reduced]
-        return Features(self.name, self.rows, points, rows, *rest)
+        shapes, shape_rows = self.shapes[~reduced], self.shape_rows[~reduced]
+        return replace(self, points=points, point_rows=rows, shapes=shapes, shape_rows=shape_rows)
 
 
 class PointIndex:
@@ -91,6 +149,15 @@ class PointIndex:
         near = first + np.flatnonzero((strip >= south) & (strip <= north))
         inside = near[shapely.intersects_xy(polygon, self._x[near], self._y[near])]
         return np.sort(self._order[inside])
+
+
+def meeting(shapes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Whether each shape's bounding box meets that of any of the others."""
+    tree, found = shapely.STRtree(others), np.zeros(len(shapes), bool)
+    # In batches, as wide catchments would make a pair of nearly every shape and station.
+    for start in range(0, len(shapes), BATCH):
+        found[start + tree.query(shapes[start : start + BATCH])[0]] = True
+    return found
 
 
 def _report_unplaced(table: Table, placed: int, progress: Progress) -> None:

@@ -14,7 +14,7 @@ from . import ground
 from .catchments import Catchments
 from .features import Features, PointIndex, report_unusable
 
-BATCH = 5000
+BATCH = 2500
 # Neighbours that merely share an edge overlap by rounding error.
 GRAZE = 1e-9
 
@@ -42,10 +42,7 @@ class Overlay:
         self._shapes = features.shapes.copy()
         self._dimensions = shapely.get_dimensions(self._shapes)
         self._sizes = np.zeros(len(self._shapes))
-        near = np.zeros(len(self._shapes), bool)
-        for shape in catchments.shapes:
-            near[self._tree.query(shape)] = True
-        batches = np.array_split(np.flatnonzero(near), 1 + near.sum() // BATCH)
+        batches = np.array_split(np.arange(len(self._shapes)), 1 + len(self._shapes) // BATCH)
         if repairs := sum(progress.part(0, 0.3).map(self._make_ready, batches)):
             progress.info(
                 tr(
@@ -54,7 +51,7 @@ class Overlay:
                     count=repairs,
                 )
             )
-        report_unusable(features.name, (self._sizes[near] == 0).sum(), progress)
+        report_unusable(features.name, (self._sizes == 0).sum(), progress)
 
     def each(self, summarise: Callable[[Contents], Any]) -> np.ndarray:
         """A summary of each catchment's contents, one row a catchment."""

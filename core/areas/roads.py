@@ -30,20 +30,14 @@ class RoadGraph:
     lines: shapely.STRtree
 
     @classmethod
-    def build(
-        cls, roads: Features, windows: np.ndarray, junctions: str, progress: Progress
-    ) -> RoadGraph:
-        """The graph of the roads that meet some windows (rows of west, south, east, north).
+    def build(cls, roads: Features, junctions: str, progress: Progress) -> RoadGraph:
+        """The graph of some single lines.
 
         Lines join at `shared_vertices`, or at `all_crossings`, or as `auto` finds the layer drawn.
         A loose end always joins a line that it stops just short of.
         """
-        lines = ground.parts(roads.shapes)[0]
-        lines = lines[shapely.length(lines) > 0]
-        tree = shapely.STRtree(lines)
-        near = lines[np.unique(tree.query(shapely.box(*windows.T))[1])]
-        progress.advance(0.2)
-        if junctions == "auto" and _lacks_junctions(tree):
+        lines = roads.shapes[shapely.length(roads.shapes) > 0]
+        if junctions == "auto" and _lacks_junctions(roads.whole.shapes):
             junctions = "all_crossings"
             progress.info(
                 tr(
@@ -52,10 +46,10 @@ class RoadGraph:
                     layer=roads.name,
                 )
             )
-        if junctions == "all_crossings" and len(near):
-            near = shapely.get_parts(shapely.union_all(near))
+        if junctions == "all_crossings" and len(lines):
+            lines = shapely.get_parts(shapely.union_all(lines))
         progress.advance(0.5)
-        graph = cls._of_lines(near)
+        graph = cls._of_lines(lines)
         progress.advance(0.8)
         return graph._with_gaps_closed()
 
@@ -155,13 +149,16 @@ def _lowest_joined(some: np.ndarray, others: np.ndarray, count: int) -> np.ndarr
     return np.unique(groups, return_index=True)[1][groups]
 
 
-def _lacks_junctions(tree: shapely.STRtree) -> bool:
+def _lacks_junctions(lines: np.ndarray) -> bool:
     """Whether lines mostly cross with no shared vertex. In a surveyed network only bridges do."""
-    lines = tree.geometries
+    several = shapely.get_num_geometries(lines) > 1
+    lines = np.concatenate([lines[~several], ground.parts(lines[several])[0]])
     sample = np.arange(0, len(lines), 1 + len(lines) // SAMPLED_LINES)
-    which, others = tree.query(lines[sample], "intersects")
+    others, which = shapely.STRtree(lines[sample]).query(lines, "intersects")
     pairs = np.column_stack([sample[which], others])[sample[which] != others]
     pairs = pairs[:: 1 + len(pairs) // (10 * SAMPLED_LINES)]
     corners = shapely.extract_unique_points(lines[pairs])
-    joined = shapely.dwithin(corners[:, 0], corners[:, 1], NODE_DEGREES)
+    # Vertices that should be the same may differ by rounding, whatever the layer's unit.
+    rounding = 1e-6 * shapely.length(lines[pairs[:, 0]])
+    joined = shapely.dwithin(corners[:, 0], corners[:, 1], rounding)
     return bool((~joined).sum() > joined.sum())

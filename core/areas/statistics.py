@@ -64,7 +64,7 @@ def mean(
     """The mean of the values; lines and polygons weigh by their length or area inside."""
     known = ~np.isnan(values)
     _report_empty(features, (~known).sum(), progress)
-    is_mixed = bool(len(features.points)) and bool(len(features.shapes))
+    is_mixed = bool(len(features.points)) + len(features.whole.dimensions) > 1
 
     def summarise(inside: Contents) -> tuple[float, float]:
         has_value = known[inside.rows]
@@ -93,9 +93,9 @@ def within_outline(
     catchments: Catchments, features: Features, values: np.ndarray, progress: Progress
 ) -> np.ndarray:
     """The values, with NaN beyond the convex hull of a polygon layer. Within it, none means 0."""
-    if not _are_polygons(features):
+    if not features.are_polygons:
         return values
-    outline = shapely.convex_hull(shapely.linestrings(shapely.get_coordinates(features.shapes)))
+    outline = features.whole.outline()
     shapely.prepare(outline)
     covered = np.ones(len(catchments))
     beyond = ~shapely.contains_properly(outline, catchments.shapes)
@@ -104,17 +104,9 @@ def within_outline(
     return catchments.where_covered(values, covered, features.name, progress)
 
 
-def _are_polygons(features: Features) -> bool:
-    dimensions = shapely.get_dimensions(features.shapes)
-    return not len(features.points) and bool((dimensions == ground.POLYGON).all())
-
-
 def _are_zones(features: Features) -> bool:
     """Whether the features divide up the ground, so that a gap between them is missing data."""
-    sample = features.shapes[:: 1 + len(features.shapes) // 2000]
-    return _are_polygons(features) and bool(
-        np.median(ground.areas_km2(shapely.envelope(sample))) >= SMALLEST_ZONE_KM2
-    )
+    return features.are_polygons and features.whole.typical_extent_km2() >= SMALLEST_ZONE_KM2
 
 
 def _report_empty(features: Features, empty: int, progress: Progress) -> None:

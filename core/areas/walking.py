@@ -46,6 +46,15 @@ class Walk:
     road_distance: float
     """How far a station or entrance may be from the nearest road."""
 
+    def windows(self, starts: list[np.ndarray]) -> np.ndarray:
+        """West, south, east and north of the roads that can matter to each station."""
+        extents = np.array([[*points.min(axis=0), *points.max(axis=0)] for points in starts])
+        return ground.widened(extents, self.radius + self.off_road)
+
+
+def entrance_windows(stations: Stations) -> np.ndarray:
+    return ground.widened(np.tile(stations.lonlat, 2), FURTHEST_ENTRANCE_METRES)
+
 
 def starting_points(
     stations: Stations, entrances: Features | None, field: str, progress: Progress
@@ -83,10 +92,9 @@ def starting_points(
 def walking_areas(
     stations: Stations, starts: list[np.ndarray], roads: Features, walk: Walk, progress: Progress
 ) -> np.ndarray:
-    extents = np.array([[*points.min(axis=0), *points.max(axis=0)] for points in starts])
-    windows = ground.widened(extents, walk.radius + walk.off_road)
+    windows = walk.windows(starts)
     lines = roads.only(ground.LINE, progress)
-    graph = RoadGraph.build(lines, windows, walk.junctions, progress.part(0, 0.2))
+    graph = RoadGraph.build(lines, walk.junctions, progress.part(0, 0.2))
 
     def area(row: int) -> tuple[shapely.MultiPolygon, int]:
         centre = stations.lonlat[row]

@@ -77,7 +77,7 @@ class AddVariable(Algorithm):
                 catchments, read_grid(job, "RASTER"), statistic, job.progress
             )
         else:
-            features = read_features(job, "LAYER", [field])
+            features = read_features(job, "LAYER", catchments.windows(), [field])
             variable = custom.from_features(catchments, features, statistic, field, job.progress)
         if job.flag("PER_KM2"):
             variable = variable.per_km2(catchments)

@@ -101,12 +101,13 @@ def _measure(
     from ...core.areas import environment, fields
     from ..layers.areas import read_features, read_grid, wanted_fields
 
+    windows = catchments.windows()
     if name == "POIS":
         return _pois(job, catchments, progress)
     if name == "BUILDINGS":
         chosen = job.text("FLOORS_FIELD"), job.text("HEIGHT_FIELD")
         wanted = chosen if any(chosen) else wanted_fields("", fields.FLOORS + fields.HEIGHT)
-        buildings = read_features(job, name, wanted)
+        buildings = read_features(job, name, windows, wanted)
         floors = environment.floors_of(buildings, *chosen, job.number("STOREY_HEIGHT"), progress)
         return environment.floor_area_ratio(catchments, buildings, floors, progress)
     if name == "POPULATION_RASTER":
@@ -114,9 +115,9 @@ def _measure(
         return environment.gridded_population(catchments, read_grid(job, name), per_km2, progress)
     if name == "ROADS":
         junctions = job.choice("JUNCTIONS")
-        return environment.roads(catchments, read_features(job, name), junctions, progress)
+        return environment.roads(catchments, read_features(job, name, windows), junctions, progress)
     if name == "BUS_STOPS":
-        return environment.bus_stops(catchments, read_features(job, name), progress)
+        return environment.bus_stops(catchments, read_features(job, name, windows), progress)
     if name == "ENTRANCES":
         field = job.text("ENTRANCE_STATION")
         table = job.layer(name, wanted_fields(field, fields.STATION), geometry=False)
@@ -129,7 +130,7 @@ def _measure(
     }[name]
     field = job.text(parameter)
     return measure(
-        catchments, read_features(job, name, wanted_fields(field, usual)), field, progress
+        catchments, read_features(job, name, windows, wanted_fields(field, usual)), field, progress
     )
 
 
@@ -141,7 +142,7 @@ def _pois(job: Job, catchments: Catchments, progress: Progress) -> Variables:
 
     field, scheme = job.text("POI_CATEGORY"), job.choice("POI_SCHEME")
     usual = fields.CATEGORY + (fields.OSM_KEYS if scheme.startswith("osm_") else ())
-    pois = read_features(job, "POIS", wanted_fields(field, usual))
+    pois = read_features(job, "POIS", catchments.windows(), wanted_fields(field, usual))
     own_table = job.optional_layer("POI_TABLE", geometry=False)
     classification = classify(pois, field, scheme, own_table, progress)
     job.outputs.layer("UNCLASSIFIED", classification.unclassified)

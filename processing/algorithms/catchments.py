@@ -163,13 +163,14 @@ def _walking_areas(job: Job, stations: Stations) -> np.ndarray:
 
     if not job.given("ROADS"):
         raise RidershedError(tr("The method 'walk' needs a road layer. Choose one in ROADS."))
-    field, entrances = job.text("ENTRANCE_STATION"), None
-    if job.given("ENTRANCES"):
-        entrances = read_features(job, "ENTRANCES", wanted_fields(field, fields.STATION))
-    starts = walking.starting_points(stations, entrances, field, job.progress)
     distances = map(job.number, ("RADIUS", "OFF_ROAD", "ROAD_DISTANCE"))
     walk = walking.Walk(job.choice("JUNCTIONS"), *distances)
-    roads = read_features(job, "ROADS")
+    field, entrances = job.text("ENTRANCE_STATION"), None
+    if job.given("ENTRANCES"):
+        around = walking.entrance_windows(stations)
+        entrances = read_features(job, "ENTRANCES", around, wanted_fields(field, fields.STATION))
+    starts = walking.starting_points(stations, entrances, field, job.progress)
+    roads = read_features(job, "ROADS", walk.windows(starts))
     return walking.walking_areas(stations, starts, roads, walk, job.progress.part(0, 0.7))
 
 

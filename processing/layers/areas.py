@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+import shapely
+
 from ...core.areas.catchments import Catchments
 from ...core.areas.features import Features
 from ...core.areas.grids import Grid
@@ -26,12 +29,18 @@ def wanted_fields(given: str, usual: Sequence[str] = ()) -> list[str]:
     return [given] if given else [IfPresent(name) for name in usual]
 
 
-def read_features(job: Job, name: str, fields: Sequence[str] = ()) -> Features:
+def read_features(job: Job, name: str, windows: np.ndarray, fields: Sequence[str] = ()) -> Features:
+    """A layer to measure within some windows: rows of west, south, east and north in WGS 84."""
     layer = job.layer(name, fields)
     points = layer.plain_points()
     if points is not None:
         return Features.from_points(layer, layer.project(points), job.progress)
-    return Features.from_shapes(layer, layer.shapes(), job.progress)
+    shapes = layer.native_shapes()
+    # A window's sides may bend in the layer's CRS.
+    outlines = shapely.segmentize(shapely.box(*windows.T), 0.005)
+    return Features.from_shapes(
+        layer, shapes, layer.project, layer.in_own_crs(outlines), job.progress
+    )
 
 
 def read_grid(job: Job, name: str) -> Grid:

@@ -111,11 +111,14 @@ class Layer(Table):
 
     def with_shapes(self, geographic: np.ndarray, wkb_type: Qgis.WkbType) -> Layer:
         """The same rows and CRS with new geometries, given in WGS 84."""
-        shapes = shapely.transform(
+        return replace(self, wkb=shapely.to_wkb(self.in_own_crs(geographic)), wkb_type=wkb_type)
+
+    def in_own_crs(self, geographic: np.ndarray) -> np.ndarray:
+        """Geometries given in WGS 84, in this layer's coordinates."""
+        return shapely.transform(
             geographic,
             lambda xy: transform_coordinates(xy, wgs84(), self.crs, self.transforms, self.name),
         )
-        return replace(self, wkb=shapely.to_wkb(shapes), wkb_type=wkb_type)
 
     def moved_to_wgs84(self, move: Callable[[np.ndarray], np.ndarray]) -> Layer:
         """The same features, with `move` giving each vertex's longitude and latitude."""

@@ -48,16 +48,17 @@ def transform_coordinates(
     if source == target:
         return xy
 
+    suspect = target if source == wgs84() else source
     # As one line string, the points cross into C++ and back with no Python loop.
     line = QgsGeometry()
     line.fromWkb(LINESTRING_HEADER.pack(1, 2, len(given)) + np.asarray(given, "<f8").tobytes())
     try:
         line.transform(QgsCoordinateTransform(source, target, transforms))
     except QgsCsException as error:
-        raise _wrong_crs(layer_name, source) from error
+        raise _wrong_crs(layer_name, suspect) from error
     moved = np.frombuffer(line.asWkb().data(), offset=LINESTRING_HEADER.size).reshape(-1, 2)
     if not np.isfinite(moved).all():
-        raise _wrong_crs(layer_name, source)
+        raise _wrong_crs(layer_name, suspect)
     if given is xy:
         return moved.copy()
     result = np.full(xy.shape, np.nan)

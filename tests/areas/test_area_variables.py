@@ -93,9 +93,11 @@ def test_each_statistic_of_a_users_layer():
     assert added(areas, LAYER=parks, PER_KM2=True)[0] == pytest.approx(2 / CIRCLE_KM2)
 
 
-def test_road_and_intersection_density_of_a_grid():
+@pytest.mark.parametrize("dissolved", [False, True])
+def test_road_and_intersection_density_of_a_grid(dissolved):
+    streets = [shapely.MultiLineString(scene.street_grid())] if dissolved else scene.street_grid()
     square = drawn([box(-450, -450, 550, 550)], station=["A"])
-    rows = measured(square, ROADS=drawn(scene.street_grid(), crs="EPSG:3857"))
+    rows = measured(square, ROADS=drawn(streets, crs="EPSG:3857"))
     assert rows["road_density"][0] == pytest.approx(20, rel=1e-4)
     assert rows["intersection_density"][0] == pytest.approx(100)
 
@@ -217,10 +219,15 @@ def test_the_output_is_styled_and_its_aliases_carry_units(tmp_path):
 def test_bad_input_names_its_cause(tmp_path):
     areas, near, far = catchments(), points([(0, 0)], text=["x"]), points([(90_000, 0)])
     elsewhere, grid = catchments([(90_000, 0)]), raster(tmp_path / "p.tif", np.ones((9, 9)))
+    street = drawn([shapely.LineString([(0, 0), (9, 9)])])
+    block = drawn([box(0, 0, 9, 9)], population=[1], floors=[1])
     unprojected = layer({"n": [1]}, [shapely.Point(400_000, 5_000_000)])
     for algorithm, parameters, cause in [
         ("builtenvironment", {"BUS_STOPS": far}, r"BUS_STOPS\) touches no catchment.*CRS"),
         ("builtenvironment", {"INPUT": elsewhere, "POPULATION_RASTER": grid}, "touches no.*CRS"),
+        ("builtenvironment", {"INPUT": elsewhere, "ROADS": street}, "touches no.*CRS"),
+        ("builtenvironment", {"INPUT": elsewhere, "POPULATION": block}, "touches no.*CRS"),
+        ("builtenvironment", {"INPUT": elsewhere, "BUILDINGS": block}, "touches no.*CRS"),
         ("builtenvironment", {"BUS_STOPS": unprojected}, "do not fit its CRS"),
         ("builtenvironment", {"POPULATION": near}, "Choose the field in POPULATION_FIELD"),
         ("builtenvironment", {"POPULATION": near, "POPULATION_RASTER": grid}, "not in both"),

@@ -56,6 +56,8 @@ def definitions(own: Sequence[Definition], exit_times: bool = True) -> list[Defi
             "A CSV, TSV, Parquet or xlsx file, a folder, or a wildcard such as trips_*.csv. "
             "Text may be packed as gz, bz2, xz or zip."
         ),
+        # QGIS's own filter, *.*, would refuse a folder.
+        tr("All files (*)"),
     )
     rare = [*_reading_options(), *_day_options(), *_rules(exit_times)]
     return [source, *own, *_choices(), *_stations(), *map(advanced, rare), *_outputs()]

@@ -21,6 +21,7 @@ from ..core.language import tr
 from ..core.progress import Progress
 from ..core.stations import Stations
 from .layers.layer import Layer
+from .layers.plaincsv import is_plain_csv, read_plain_csv
 from .layers.reading import read_layer
 from .outputs import Outputs
 
@@ -102,6 +103,8 @@ class Job:
         title = f"{self._algorithm.parameterDefinition(name).description()} ({name})"
         # A selection, a limit or a filter arrives wrapped in a source definition.
         bulk = None if hasattr(self._raw(name), "selectedFeaturesOnly") else whole
+        if bulk is not None and is_plain_csv(bulk):
+            return read_plain_csv(title, bulk, fields)
         return read_layer(title, source, bulk, fields, geometry, self.context, self.progress)
 
     def optional_layer(

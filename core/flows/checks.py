@@ -188,7 +188,7 @@ def _check_coverage(period: Period, imported: Imported, day_start: int, progress
         idle = (calendar.days["reason"] == Reason.KEPT) & ~calendar.ran[period.name]
         progress.warn(
             tr(
-                "These days have next to no records in {period}, so they count in all_day but "
+                "These days lack records for all or part of {period}, so they count in all_day but "
                 "not in its mean: {dates}.",
                 period=period.name,
                 dates=listing(map(date_text, idle.index[idle])),

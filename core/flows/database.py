@@ -27,11 +27,12 @@ Result = TypeVar("Result")
 MEMORY_LIMIT_MB = 800
 COPY_CHARACTERS = 1 << 22
 POLL_SECONDS = 0.1
+LINE_BREAK_IN_CELL = "quoted new lines"
 OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
 class QuotedLineBreaks(Exception):
-    """A cell holds a line break, so the file cannot be read on several threads."""
+    """A cell holds a line break, or a quote is never closed. DuckDB cannot tell which."""
 
 
 def literal(text: str) -> str:
@@ -48,7 +49,7 @@ def select(columns: str, source: str, clauses: str = "") -> str:
 
 
 class Database:
-    def __init__(self, folder: Path, parallel: bool) -> None:
+    def __init__(self, folder: Path, rewrites: bool) -> None:
         settings = {
             "threads": thread_count(),
             "memory_limit": f"{MEMORY_LIMIT_MB + 50 * thread_count()}MB",
@@ -60,7 +61,7 @@ class Database:
             "SET TimeZone = 'UTC'; SET enable_progress_bar = true; "
             "SET enable_progress_bar_print = false"
         )
-        self._parallel = parallel
+        self._rewrites = rewrites
         self._copies = (folder / f"{number}.csv" for number in count())
         self._names: dict[str, str] = {}
 
@@ -95,6 +96,7 @@ class Database:
         in_place = (
             sheet.encoding == "utf-8-sig"
             and sheet.start <= 1
+            and not self._rewrites
             and not sheet.file.member
             and sheet.file.path.suffix in (".csv", ".tsv", ".txt", ".gz")
         )
@@ -105,7 +107,7 @@ class Database:
             f"read_csv({literal(glob.escape(str(path)))}, columns={{{columns}}}, "
             f"header={in_place and sheet.start == 1}, delim={literal(sheet.delimiter or ',')}, "
             f"""quote='"', escape='"', auto_detect=false, null_padding=true, """
-            f"strict_mode={not self._parallel}, parallel={self._parallel}, hive_partitioning=false)"
+            f"strict_mode=false, hive_partitioning=false)"
         )
 
     def explain(self, error: duckdb.Error) -> Exception:
@@ -113,12 +115,12 @@ class Database:
         message = str(error)
         named = [name for path, name in self._names.items() if path in message]
         name = _some_of(named or self._names.values())
-        if self._parallel and "quoted new lines" in message:
+        if not self._rewrites and LINE_BREAK_IN_CELL in message:
             return QuotedLineBreaks()
         if "Invalid unicode" in message:
             return wrong_encoding(name)
         if line := re.search(r"CSV Error on Line: (\d+)", message):
-            return damaged(name, tr("its quotes do not match near row {row}", row=line[1]))
+            return _stray_quote(name, line[1])
         if isinstance(error, duckdb.OutOfMemoryException) or "No space left" in message:
             return RidershedError(
                 tr(
@@ -133,15 +135,32 @@ class Database:
         """The rows of data as UTF-8 text, for a file that DuckDB cannot open as it is."""
         path = next(self._copies)
         with path.open("w", encoding="utf-8", newline="") as copy:
+            writer = csv.writer(copy, delimiter=sheet.delimiter or ",")
             if sheet.cells is not None:
-                csv.writer(copy).writerows(sheet.cells[sheet.start :])
+                writer.writerows(_on_one_line(sheet.cells[sheet.start :], progress))
                 return path
             with sheet.file.text(sheet.encoding) as text:
                 list(islice(csv.reader(text, delimiter=sheet.delimiter), sheet.start))
+                if self._rewrites:
+                    rows = csv.reader(text, delimiter=sheet.delimiter, strict=True)
+                    try:
+                        writer.writerows(_on_one_line(rows, progress))
+                    except csv.Error:
+                        raise _stray_quote(sheet.name, sheet.start + rows.line_num) from None
                 while block := text.read(COPY_CHARACTERS):
                     progress.check()
                     copy.write(block)
         return path
+
+
+def _on_one_line(rows: Iterable[Row], progress: Progress) -> Iterator[Row]:
+    for row in rows:
+        progress.check()
+        yield [cell.replace("\n", " ").replace("\r", " ") for cell in row]
+
+
+def _stray_quote(name: str, row: object) -> RidershedError:
+    return damaged(name, tr("its quotes do not match, at or above row {row}", row=row))
 
 
 def _some_of(names: Iterable[str]) -> str:
@@ -151,19 +170,19 @@ def _some_of(names: Iterable[str]) -> str:
 def with_database(work: Callable[[Database], Result]) -> Result:
     """Do the work in a database whose temporary files are gone afterwards, come what may."""
 
-    def attempt(parallel: bool) -> Result:
-        with _database(parallel) as database:
+    def attempt(rewrites: bool) -> Result:
+        with _database(rewrites) as database:
             return work(database)
 
     try:
-        return attempt(parallel=True)
+        return attempt(rewrites=False)
     except QuotedLineBreaks:
-        return attempt(parallel=False)
+        return attempt(rewrites=True)
 
 
 def parquet_sample(file: DataFile, size: int) -> tuple[Row, list[Row]]:
     try:
-        with _database(parallel=True) as database:
+        with _database(rewrites=False) as database:
             query = select("COLUMNS(*)::VARCHAR", _parquet(file), f"LIMIT {size}")
             result = database.connection.execute(query)
             header = [column[0] for column in result.description]
@@ -173,9 +192,9 @@ def parquet_sample(file: DataFile, size: int) -> tuple[Row, list[Row]]:
 
 
 @contextmanager
-def _database(parallel: bool) -> Iterator[Database]:
+def _database(rewrites: bool) -> Iterator[Database]:
     with tempfile.TemporaryDirectory(prefix="ridershed-") as folder:
-        database = Database(Path(folder), parallel)
+        database = Database(Path(folder), rewrites)
         try:
             yield database
         except (

@@ -15,6 +15,8 @@ from .records import Reason
 from .settings import DayChoice
 
 FEW_RECORDS = 10
+BUSY_RECORDS = 15
+EDGE_MINUTES = 30
 LONE_AFTER_DAYS = 60
 LONE_DAY_SHARE = 0.5
 
@@ -62,14 +64,21 @@ def choose_days(activity: pd.DataFrame, periods: Sequence[Period], choice: DayCh
     ran = pd.DataFrame(index=days.index)
     # A handful of records is no service, however regularly it turns up.
     handful = min(FEW_RECORDS, choice.least_share * typical(records[used]) / 20)
-    for period in periods:
+
+    def counts_and_usual(period: Period) -> tuple[np.ndarray, np.ndarray]:
         inside = activity[period.holds(activity["minute"].to_numpy(float))]
         counts = inside.groupby("day")["records"].sum().reindex(days.index, fill_value=0).to_numpy()
-        usual = np.where(
-            is_weekend, typical(counts[used & is_weekend]), typical(counts[used & ~is_weekend])
-        )
+        of_kind = [typical(counts[used & kind]) for kind in (is_weekend, ~is_weekend)]
+        return counts, np.where(is_weekend, *of_kind)
+
+    for period in periods:
+        counts, usual = counts_and_usual(period)
         enough = (counts > 0) & (counts >= choice.least_share * usual) & (usual >= handful)
-        ran[period.name] = used & enough
+        # A day whose records begin or end within the period would drag its mean down.
+        whole = enough.copy()
+        for counts, usual in map(counts_and_usual, period.ends(EDGE_MINUTES)):
+            whole &= (counts > 0) | (usual < BUSY_RECORDS) | (choice.least_share == 0)
+        ran[period.name] = used & (whole if (used & whole).any() else enough)
     divisors = {name: float(ran[name].sum()) for name in ran.columns}
     return Calendar(days[["trips", "reason"]], ran, divisors | {ALL_DAY: float(used.sum())})
 

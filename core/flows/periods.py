@@ -36,6 +36,11 @@ class Period:
     def span(self) -> str:
         return f"{clock_text(self.start)}-{clock_text(self.start + self.length)}"
 
+    def ends(self, minutes: int) -> list[Period]:
+        """The period's first and last so many minutes."""
+        minutes = min(minutes, self.length)
+        return [Period("", self.start + at, minutes) for at in (0, self.length - minutes)]
+
     def holds(self, minutes: np.ndarray) -> np.ndarray:
         return (minutes - self.start) % DAY_MINUTES < self.length
 

@@ -151,12 +151,14 @@ def _top_row(rows: list[Row], expected: set[str]) -> tuple[int, bool]:
     def known_names(row: Row) -> int:
         if any(DATE.match(cell) for cell in row):
             return 0
-        return len({cell for cell in row if cell.casefold() in expected or roles_of(cell)})
+        # O and D may be headers, but they may as well be stations.
+        usual = {cell for cell in row if len(cell.encode()) > 1 and roles_of(cell)}
+        return len(usual | {cell for cell in row if cell.casefold() in expected})
 
     known = [known_names(row) for row in rows[:MOST_TITLE_ROWS]]
+    if max(known) >= 2 and known.count(max(known)) <= max(len(known) / 2, 1):
+        return known.index(max(known)), True
     filled = [sum(map(bool, row)) for row in rows]
     usual = statistics.median_high(count for count in filled if count)
     top = next(at for at, count in enumerate(filled) if count >= min(usual, max(usual * 0.6, 3)))
-    if max(known) >= 2 and max(known) > statistics.median_low(known) or len(rows) == 1 < known[0]:
-        return known.index(max(known)), True
     return top, not any(NUMBER_OR_TIME.fullmatch(cell) for cell in rows[top])

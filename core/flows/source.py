@@ -10,7 +10,7 @@ from ..errors import RidershedError, listing
 from ..language import tr
 from ..progress import Progress
 from . import columns
-from .database import Database, literal, literals, select
+from .database import LINE_BREAK_IN_CELL, Database, literal, literals, select
 from .files import find_files
 from .records import Reason, first_reason
 from .settings import Settings
@@ -158,13 +158,18 @@ def _row_reason(sheet: Sheet, positions: Mapping[str, int], conditions: list[Con
         repeated = (f"c{at} = {literal(sheet.header[at])}" for at in positions.values() if at)
         blank = f"({blank}) OR ({' AND '.join(repeated)})"
     kept = " AND ".join(condition.sql(sheet) for condition in conditions)
-    return first_reason(
+    reason = first_reason(
         {
             Reason.BLANK: blank,
             Reason.MALFORMED: "surplus >= '!'",
             Reason.FILTERED: kept and f"NOT ({kept})",
         }
     )
+    if not sheet.delimiter:
+        return reason
+    # A quote that is never closed swallows the rest of the file into the row's last cell.
+    swallowed = f"contains(coalesce({', '.join(reversed(cells))}), chr(10))"
+    return f"CASE WHEN {swallowed} THEN error('{LINE_BREAK_IN_CELL}') ELSE {reason} END"
 
 
 def _union(queries: list[str]) -> str:

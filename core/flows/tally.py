@@ -73,6 +73,7 @@ def count_pairs(
     )
     # Decimals add up to the same sum in any order, and so on any number of threads.
     trips = "trips" if records.bins is None else "TRY_CAST(trips AS DECIMAL(28, 12))"
+    total = "count" if records.bins is None else "sum"
     named = f"reason >= {Reason.UNPAIRED_ENTRY.value}"
     judged = select(
         f"* REPLACE ({reason} AS reason, {trips} AS trips, "
@@ -80,15 +81,18 @@ def count_pairs(
         f"CASE WHEN {named} THEN destination END AS destination)",
         "cleaned",
     )
-    sums = ["sum(rows)::BIGINT AS rows", "coalesce(sum(trips), 0)::DOUBLE AS trips"]
+
+    def trips_where(condition: str) -> str:
+        return f"coalesce({total}(CASE WHEN {condition} THEN trips END), 0)::DOUBLE"
+
+    sums = ["sum(rows)::BIGINT AS rows", f"{trips_where('trips > 0')} AS trips"]
     for index, period in enumerate(periods):
         ran = "true"
         if len(days):
             idle = days.index[(days["reason"] == Reason.KEPT) & ~calendar.ran[period.name]]
             ran = f"NOT {_one_of('day', idle)}"
         sums += [
-            f"sum(CASE WHEN {period.holds_sql(minute)} AND {ran} THEN trips ELSE 0 END)::DOUBLE "
-            f"AS {side}{index}"
+            f"{trips_where(f'{period.holds_sql(minute)} AND {ran}')} AS {side}{index}"
             for side, minute in [("in", "minute"), ("out", "exit_minute")]
         ]
     query = select(f"origin, destination, reason, {', '.join(sums)}", f"({judged})", "GROUP BY ALL")

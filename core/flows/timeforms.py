@@ -16,13 +16,13 @@ EXCEL_DAYS_TO_1970 = 25_569
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _ORDINAL = "(?:st|nd|rd|th)?"
 YEAR_FIRST = r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)"
-COMPACT_DATE = r"^((?:19|20)\d\d)(\d\d)(\d\d)(?:$|[ T_.])"
+COMPACT_DATE = r"^ *((?:19|20)\d\d)(\d\d)(\d\d)(?:$|[ T_.])"
 SHORT_DATE = r"(?:^|[ ,])(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?:$|[ T,])"
 DAY_THEN_MONTH = rf"(?:^|[ ,])(\d\d?){_ORDINAL}[-/. ]*({_MONTH})[a-z]*[-/., ]*(\d{{4}}|\d\d\b)"
 MONTH_THEN_DAY = rf"({_MONTH})[a-z]*[-. ]+(\d\d?){_ORDINAL}[-, ]+(\d{{4}})"
 ANY_DATE = "|".join([YEAR_FIRST, COMPACT_DATE, SHORT_DATE, DAY_THEN_MONTH, MONTH_THEN_DAY])
 CLOCK = r"(?:^|[ T,_日午후전])([0-3]?\d)[:：时]([0-5]\d)(?:[:：分]([0-5]\d))?(?:$|[^\d:])"
-COMPACT_STAMP = r"^((?:19|20)\d{6})[ T_]?(\d{4})(\d\d)?(?:\d{3}|\.\d+)?Z?$"
+COMPACT_STAMP = r"^ *((?:19|20)\d{6})[ T_]?(\d{4})(\d\d)?(?:\d{3}|\.\d+)?Z? *$"
 EPOCH = r"^(?:1\d{9}|[6-9]\d{8})(?:\d{3}){0,3}(?:\.\d+)?$"
 SERIAL = r"^[345]\d{4}(?:[.,]\d+)?$"
 UTC_MARK = r"(?:\dZ|:\d\d(?:\.\d+)? ?(?:\+00(?::?00)?|UTC|GMT))$"
@@ -141,4 +141,4 @@ def _pattern_of(value: str, order: str) -> str:
 
 def _rewritten(cell: str, pattern: str, replacement: str) -> str:
     whole = literal(f"^.*?(?:{pattern}).*$")
-    return f"regexp_replace(trim({cell}), {whole}, {literal(replacement)}, 'i')"
+    return f"regexp_replace({cell}, {whole}, {literal(replacement)}, 'i')"

@@ -167,7 +167,6 @@ def _account(imported: Imported) -> pd.DataFrame:
         {
             tr("Outcome"): [*(Reason(reason).title for reason in account.index), tr("All read")],
             tr("Cells") if imported.records.file_rows else tr("Rows"): rows,
-            "%": (100 * np.array(rows) / rows[-1]).round(2),
             tr("Trips"): [*trips, round(imported.trips_found)],
         }
     )

@@ -17,11 +17,11 @@ from .delivery import Style
 from .symbols import graduated, named_styles, rounded, sequential
 
 # However many pairs there are, about this many lines are in each class or above it.
-LINES_FROM_CLASS = (2000, 500, 120, 25)
+LINES_FROM_CLASS = (1500, 400, 100, 25)
 SHARE_FROM_CLASS = (0.7, 0.4, 0.2, 0.07)
 WIDEST_MM = 2.2
 THINNEST_MM = 0.08
-OPACITIES = (0.3, 0.45, 0.7, 0.9, 1)
+OPACITIES = (0.25, 0.3, 0.65, 0.9, 1)
 MORE = ("#9fb8c8", "#6cc0c4", *palette.SEQUENTIAL[2:])
 GAINS = ("#f4b9a0", "#f4a582", "#ef8a62", "#d6604d", palette.DIVERGING[-1])
 LOSSES = ("#a9cde2", "#92c5de", "#67a9cf", "#4393c3", palette.DIVERGING[0])
@@ -71,7 +71,7 @@ def flow_style(field: str, values: np.ndarray) -> Style:
 
 
 def _line(colour: str, opacity: float, width: float) -> QgsLineSymbol:
-    """A half arrow that widens towards the destination; a hairline where that would not show."""
+    """An arrow that widens towards the destination; a hairline where that would not show."""
     tint = QColor(colour)
     tint.setAlphaF(float(max(opacity, 0.02)))
     if width < 0.3:

@@ -59,7 +59,7 @@ def comparison_report(comparison: Comparison, warnings: Sequence[str]) -> Report
             tr("Adaptive bandwidth"): contest.regression.adaptive,
             tr("Preset"): contest.preset,
             tr("Engine"): comparison.engine,
-            tr("Hold out whole sectors"): contest.blocked_folds,
+            tr("Spatially blocked folds"): contest.blocked_folds,
             tr("Draws of the five folds"): comparison.draws,
             tr("Random seed"): contest.seed,
         }

@@ -45,10 +45,14 @@ def draw_stations(
     size = float(np.clip(1300 * panel_inches / len(values), 4, 48))
     crowded = len(values) > MOST_VECTOR_MARKERS
 
-    axes.scatter(*xy[~known].T, s=size / 2, c=palette.MUTED, marker="x", linewidths=0.6)
-    axes.scatter(*xy[quiet].T, s=size / 2.5, c=palette.FAINT, linewidths=0, rasterized=crowded)
+    x, y = xy.T
+    axes.scatter(x[~known], y[~known], s=size / 2, c=palette.MUTED, marker="x", linewidths=0.6)
+    axes.scatter(
+        x[quiet], y[quiet], s=size / 2.5, c=palette.FAINT, linewidths=0, rasterized=crowded
+    )
     markers = axes.scatter(
-        *xy[shown].T,
+        x[shown],
+        y[shown],
         s=size,
         c=values[shown],
         cmap=LinearSegmentedColormap.from_list("stations", colours),

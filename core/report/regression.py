@@ -103,7 +103,9 @@ def _variable_findings(analysis: Analysis) -> Iterator[str]:
     ranked = analysis.summary.iloc[analysis.regression.ranking[:-1]]
     matters = ranked.share_positive + ranked.share_negative > 0
     for row in ranked[matters].head(MOST_VARIABLE_FINDINGS).itertuples():
-        if row.share_positive and row.share_negative:
+        if 1 in (row.share_positive, row.share_negative):
+            sentence = tr("{variable}: significant across the city (mean coefficient {mean}).")
+        elif row.share_positive and row.share_negative:
             sentence = tr(
                 "{variable}: a positive association at {positive} of stations, and a negative "
                 "one at {negative} (mean coefficient {mean})."

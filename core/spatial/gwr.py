@@ -12,6 +12,9 @@ from .settings import Settings
 
 LEAST_LOCAL_VARIANCE = 1e-9
 """Of a variable's overall variance: what the terms before it must leave of it at each place."""
+SEARCH_MARGIN = 1000
+"""A search asks this many times as much, or it could end at the very edge of a singular fit."""
+SHAKY_INFLATION = 100
 USUAL_TRIALS = 25
 
 
@@ -35,13 +38,13 @@ class LocalRegressions:
         sums = np.ascontiguousarray(self.near.sums(bandwidth, self._products, squared).T)
         return sums[self._positions[:, :-1]]
 
-    def eliminate(self, rows: np.ndarray) -> np.ndarray:
+    def eliminate(self, rows: np.ndarray, margin: float = 1) -> np.ndarray:
         """Factor X'WX = LL' in place, which turns each row r below it into L⁻¹r.
 
         Returns, for each term and place, whether the earlier terms leave nothing of it. LAPACK
         would stop at the first such place, and takes several times as long over small matrices.
         """
-        least = self._least[:, None] * rows[0, 0]
+        least = margin * self._least[:, None] * rows[0, 0]
         singular = np.empty(least.shape, bool)
         for term in range(self.terms):
             column = rows[term:, term]
@@ -53,7 +56,7 @@ class LocalRegressions:
 
     def score(self, bandwidth: float, criterion: str) -> float:
         rows = np.concatenate([self.moments(bandwidth), self.design.x.T[None]])
-        if self.eliminate(rows).any():
+        if self.eliminate(rows, SEARCH_MARGIN).any():
             return np.inf
         fitted, influence = np.einsum("rtp,tp->rp", rows[-2:], rows[-1])
         errors = squared_errors(self.design.y - fitted, influence, criterion)
@@ -68,6 +71,19 @@ class LocalRegressions:
         coefficients = np.einsum("rtp,tp->pr", root, rows[self.terms])
         return coefficients, np.einsum("rtp,stp->rsp", root, root).transpose(2, 0, 1), singular.T
 
+    def covariances(self, bandwidth: float, inverse: np.ndarray) -> np.ndarray:
+        """Of each place's coefficients, for errors of variance one."""
+        x = self.design.x
+        covariances = (
+            inverse @ self.moments(bandwidth, squared=True)[:-1].transpose(2, 0, 1) @ inverse
+        )
+        # That product squares the condition number, so nearly singular places take the long way.
+        inflation = np.einsum("prr,r->pr", inverse, np.mean(x**2, axis=0)).max(axis=1)
+        for place in np.flatnonzero(inflation > SHAKY_INFLATION):
+            estimator = inverse[place] @ x.T * self.near.weights(bandwidth, slice(place, place + 1))
+            covariances[place] = estimator @ estimator.T
+        return covariances
+
 
 def fit_gwr(design: Design, near: Neighbourhoods, settings: Settings, progress: Progress) -> Fit:
     local = LocalRegressions(design, near)
@@ -79,7 +95,7 @@ def fit_gwr(design: Design, near: Neighbourhoods, settings: Settings, progress: 
         term = int(singular.sum(axis=0).argmax())
         raise locally_singular(design, term, singular[:, term], bandwidth)
 
-    covariance = inverse @ local.moments(bandwidth, squared=True)[:-1].transpose(2, 0, 1) @ inverse
+    covariance = local.covariances(bandwidth, inverse)
     influence = np.einsum("pr,prs,ps->p", design.x, inverse, design.x)
     hat_squares = np.einsum("pr,prs,ps->", design.x, covariance, design.x)
     return Fit(

@@ -63,7 +63,7 @@ def best_bandwidth(score: Score, low: float, high: float, whole: bool, search: s
         return golden if math.isfinite(trial(golden)) else high
 
     # Rungs across the whole range, then halve the gaps beside the best until none is left.
-    further = list(np.geomspace(low, high, RUNGS))
+    further = np.geomspace(low, high, RUNGS).tolist()
     while further:
         for bandwidth in further:
             trial(bandwidth)

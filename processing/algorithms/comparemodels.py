@@ -3,7 +3,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ...core.language import tr
-from .. import parameters, spatial_inputs
+from .. import model_parameters, parameters, spatial_inputs
 from ..algorithm import Algorithm, Definition
 
 if TYPE_CHECKING:
@@ -42,22 +42,13 @@ class CompareModels(Algorithm):
                 tr("Other variables for OLS, GWR and MGWR, such as those that a screen kept."),
             ),
             *spatial_inputs.kernel_definitions(),
-            parameters.choice(
-                "PRESET",
-                tr("Preset"),
-                tr("How boosting is trained, as for a station model."),
-                ["recommended", "shenzhen"],
-            ),
-            parameters.choice(
-                "ENGINE",
-                tr("Engine"),
-                tr("auto uses LightGBM if it is installed, or else scikit-learn."),
-                ["auto", "lightgbm", "sklearn"],
-            ),
             parameters.flag(
-                "BLOCKED_FOLDS",
-                tr("Hold out whole sectors"),
-                tr("Test on whole sectors of the city, as for a new line into a new district."),
+                "SPATIAL_FOLDS",
+                tr("Spatially blocked folds"),
+                tr(
+                    "Hold out whole sectors of the city: a harder test, like a line to a new "
+                    "district."
+                ),
             ),
             parameters.station_id(),
         ]
@@ -66,11 +57,13 @@ class CompareModels(Algorithm):
             parameters.fields(
                 "TARGETS",
                 tr("Targets"),
-                tr("The fields to explain. If blank, the first period's entries, exits and total."),
+                tr("The ridership fields. If blank, the first period's entries, exits and total."),
             ),
             parameters.variables(),
+            *model_parameters.training_options(
+                ["recommended", "shenzhen"], tr("How boosting is trained, as for a station model.")
+            ),
             *map(parameters.advanced, options),
-            parameters.seed(),
             parameters.sink(
                 "SCORES", tr("Scores"), tr("One row for each target, model and validation.")
             ),
@@ -87,7 +80,7 @@ class CompareModels(Algorithm):
             job.choice("PRESET"),
             job.choice("ENGINE"),
             job.integer("SEED"),
-            job.flag("BLOCKED_FOLDS"),
+            job.flag("SPATIAL_FOLDS"),
         )
         sites = spatial_inputs.read_sites(job, job.layer("INPUT"))
         fields = map(job.names, ("TARGETS", "VARIABLES", "REGRESSION_VARIABLES"))

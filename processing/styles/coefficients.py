@@ -18,14 +18,15 @@ NEARLY_EQUAL = 0.8
 
 
 def regression_styles(analysis: Analysis) -> Style:
-    """The strongest variable's map is shown; for OLS, whose maps are flat, the residuals."""
+    """The map with the most to see is shown; for OLS, whose maps are flat, the residuals."""
     regression, columns = analysis.regression, analysis.columns
     terms = regression.fit.design.terms
+    interest = regression.fit.t_values.std(axis=0) * regression.significant.mean(axis=0)
     coefficients = {
         terms[at]: coefficient(
             terms[at], regression.fit.coefficients[regression.significant[:, at], at]
         )
-        for at in regression.ranking
+        for at in sorted(regression.ranking, key=lambda at: -interest[at])
     }
     residuals = {"residual": diverging("residual", columns["residual"].to_numpy())}
     if regression.near is None:
@@ -43,12 +44,18 @@ def coefficient(term: str, significant_values: np.ndarray) -> Style:
 
     def style(layer: QgsVectorLayer) -> None:
         root = QgsRuleBasedRenderer.Rule(None)
-        rules = [(f"{flag} = 1 AND {test}", name, colour, 3.4) for test, name, colour in classes]
-        rules.append((f"{flag} = 0", tr("Not significant"), palette.FAINT, 1.8))
-        rules.append((f"{flag} IS NULL", tr("Left out"), "#ffffff", 1.8))
-        for test, name, colour, size in rules:
-            rule = QgsRuleBasedRenderer.Rule(symbol(layer, colour, size), 0, 0, test, name)
-            root.appendChild(rule)
+        for test, name, colour in classes:
+            strong = symbol(layer, colour, 3.4)
+            root.appendChild(
+                QgsRuleBasedRenderer.Rule(strong, 0, 0, f"{flag} = 1 AND {test}", name)
+            )
+        for test, name, colour in [
+            (f"{flag} = 0", tr("Not significant"), palette.FAINT),
+            (f"{flag} IS NULL", tr("Left out"), "#ffffff"),
+        ]:
+            muted = symbol(layer, colour, 1.8)
+            muted.setOpacity(0.4)
+            root.appendChild(QgsRuleBasedRenderer.Rule(muted, 0, 0, test, name))
         layer.setRenderer(QgsRuleBasedRenderer(root))
 
     return style
@@ -60,13 +67,14 @@ def _classes(value: str, values: np.ndarray, sign: int) -> list[tuple[str, str, 
     if not len(sizes):
         return []
     low, high = rounded(sizes.min()), rounded(sizes.max())
-    thirds = [] if low >= NEARLY_EQUAL * high else np.linspace(low, high, 4)[1:3]
+    thirds = np.linspace(low, high, 2 if low >= NEARLY_EQUAL * high else 4)[1:-1]
     edges = sorted({rounded(edge) for edge in thirds} - {low, high})
-    shades = (REDS if sign > 0 else BLUES)[-len(edges) - 1 :]
+    ramp = REDS if sign > 0 else BLUES
+    shades = ramp[-len(edges) - 1 :] if edges else ramp[1:2]
     size = value if sign > 0 else f"-{value}"
     classes = []
     bounds, shown = pairwise([0, *edges, 1e300]), pairwise([low, *edges, high])
     for (above, up_to), ends, shade in zip(bounds, shown, shades, strict=True):
-        name = " – ".join(legend_number(end) for end in sorted({sign * end for end in ends}))
+        name = " … ".join(legend_number(end) for end in sorted({sign * end for end in ends}))
         classes.append((f"{size} > {above!r} AND {size} <= {up_to!r}", name, shade))
     return classes

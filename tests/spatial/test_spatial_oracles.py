@@ -117,6 +117,7 @@ def test_gwr_predictions_and_local_collinearity_match_the_mgwr_package():
 
 
 @pytest.mark.filterwarnings("ignore:The weights matrix is not fully connected")
+@pytest.mark.filterwarnings("ignore:divide by zero encountered in power")
 @pytest.mark.parametrize("weights", ["knn", "band", "inverse_distance"])
 def test_morans_i_matches_esda(weights):
     from esda import Moran
@@ -139,6 +140,19 @@ def test_morans_i_matches_esda(weights):
     result = regress(rows, xy, METHOD="ols", VARIABLES=names, **options)
     residuals = Moran(frame(result["OUTPUT"]).residual, neighbours, permutations=0)
     assert result["MORAN_I"] == pytest.approx(residuals.I)
+
+
+def test_standard_errors_are_right_at_a_station_whose_neighbours_barely_count():
+    from mgwr.gwr import GWR
+
+    rows, xy = made_up()
+    xy[0] = xy[1:].max(axis=0) + 6000
+    bandwidth = np.sort(cdist(xy[:1], xy)[0])[3] * 1.002
+    data = xy, rows[["am_in"]].to_numpy(), rows[VARIABLES].to_numpy()
+    theirs = GWR(*data, bandwidth, fixed=True, sigma2_v1=False, n_jobs=1).fit()
+    options = {"ADAPTIVE": False, "BANDWIDTH": repr(float(bandwidth)), "STANDARDIZE": False}
+    ours = frame(regress(rows, xy, METHOD="gwr", **options)["OUTPUT"])
+    assert_allclose(by_term(ours, "se"), theirs.bse, rtol=1e-4)
 
 
 def test_the_cross_validated_bandwidth_is_that_of_leaving_each_station_out():

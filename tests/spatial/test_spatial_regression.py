@@ -204,7 +204,7 @@ def test_each_variable_has_a_style_that_mutes_insignificant_stations(tmp_path):
     saved = opened(regress(rows, xy, OUTPUT=tmp_path / "fit.gpkg")["OUTPUT"])
     _, ids, names, *_ = saved.listStylesInDatabase()
     assert set(names) == {"intercept", "local", "steady", "noise", "residual", "local_r2"}
-    assert "b_steady" in saved.renderer().usedAttributes(QgsRenderContext())
+    assert "b_local" in saved.renderer().usedAttributes(QgsRenderContext())
 
     from qgis.PyQt.QtXml import QDomDocument
 

@@ -113,3 +113,10 @@ def test_models_are_compared_on_the_same_stations_and_folds(tmp_path):
     folds = KFold(5, shuffle=True, random_state=3)
     errors = y - cross_val_predict(LinearRegression(), x, y, cv=folds)
     assert_allclose(held_out.mse["ols"], np.mean(errors**2))
+
+
+def test_boosting_scores_as_the_station_model_does(tmp_path):
+    options = {"INPUT": points(*made_up(40)), "SPATIAL_FOLDS": True, "SEED": 2}
+    compared = frame(run("comparemodels", **options)["SCORES"])
+    alone = frame(run("trainstations", MODEL=tmp_path / "m.ridershed", **options)["SCORES"])
+    assert_allclose(compared.query("model == 'boosted'").r2, alone.query("model == 'boosted'").r2)

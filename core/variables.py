@@ -23,7 +23,7 @@ RIDERSHIP = re.compile(
 MODEL_OUTPUT = re.compile(
     r"(b|se|t|sig|vif|effect|local)_.+"
     r"|(.*_)?(predicted|fitted|held_out|residual|gravity|fold|influence|cooks_d|typical)"
-    r"|.+_(change|no_build|low80|high80|low95|high95)"
+    r"|exclusive_poi_share|is_new|.+_(change|no_build|low80|high80|low95|high95)"
 )
 
 
@@ -68,7 +68,9 @@ def choose_variables(
             )
         )
     if flat:
-        progress.warn(tr("Left out as empty or constant: {fields}.", fields=listing(flat, 30)))
+        # Equal circles always have equal areas, which is no fault of the data.
+        say = progress.info if flat == ["area_km2"] else progress.warn
+        say(tr("Left out as empty or constant: {fields}.", fields=listing(flat, 30)))
     values = values.drop(columns=flat)
     _require_sensible_count(values.shape[1], table.name)
     progress.info(tr("Variables: {fields}.", fields=", ".join(values.columns)))

@@ -14,7 +14,7 @@ def model_filter() -> str:
 
 def model_input() -> Parameter:
     help = tr("A model file from 'Train a flow model' or 'Train a station model'.")
-    return parameters.file("MODEL", tr("Model"), help, f"{model_filter()};;{tr('All files (*.*)')}")
+    return parameters.file("MODEL", tr("Model"), help, f"{model_filter()};;{tr('All files (*)')}")
 
 
 def training_options(presets: Sequence[str], preset_help: str) -> list[Parameter]:

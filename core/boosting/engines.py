@@ -130,7 +130,7 @@ def trees_of_lightgbm(model_text: str) -> Trees:
 def grow_with_sklearn(sample: Sample, settings: Settings, seed: int, progress: Progress) -> Trees:
     from sklearn.ensemble import HistGradientBoostingRegressor
 
-    def check_for_cancel(*_: object) -> float:
+    def check_for_cancel(*_: object, sample_weight: object = None) -> float:
         progress.check()
         return 0.0
 

@@ -12,8 +12,10 @@ from ..errors import RidershedError, listing
 from ..geodesy import distance_matrix
 from ..language import tr
 from ..preparation import Preparation
+from ..progress import Progress
 from ..stations import Stations
 from ..tables import Table
+from ..variables import choose_variables
 from . import spacing
 from .design import Design, off_diagonal
 
@@ -22,10 +24,25 @@ SHORTEST_KM = 0.1
 """Keeps ratios finite for stations on the same spot."""
 
 
-def plain_design(stations: Stations, variables: pd.DataFrame) -> Design:
-    """The user's variables, without any that the recommended recipe adds by itself."""
-    own = variables.drop(columns=list(spacing.VARIABLES), errors="ignore")
-    return Design((own if own.shape[1] else variables).set_axis(stations.ids), stations.lonlat)
+def plain_design(
+    stations: Stations, requested: Sequence[str], targets: Sequence[str], progress: Progress
+) -> Design:
+    """The user's variables, to which the recommended recipe adds others."""
+    variables = choose_variables(stations, requested, progress, targets, stations.id_field)
+    if not requested:
+        variables = _without_twins(variables, progress)
+    return Design(variables.set_axis(stations.ids), stations.lonlat)
+
+
+def _without_twins(variables: pd.DataFrame, progress: Progress) -> pd.DataFrame:
+    """Keep one of two columns that differ in unit only, or each would show half the effect."""
+    alike = np.triu(variables.corr(min_periods=len(variables) // 2).to_numpy() > 1 - 1e-8, 1)
+    for twin in np.flatnonzero(alike.any(axis=1)):
+        names = variables.columns[[twin, np.flatnonzero(alike[twin])[-1]]]
+        progress.info(
+            tr("'{field}' is not used: it repeats '{other}'.", field=names[0], other=names[1])
+        )
+    return variables.loc[:, ~alike.any(axis=1)]
 
 
 def with_spacing(design: Design, stations: Stations) -> Design:

@@ -129,6 +129,8 @@ def _columns(table: pd.DataFrame) -> list[tuple[str, np.ndarray]]:
 
 
 def _restore(stored: dict[str, Any]) -> Model:
+    if not stored["targets"]:
+        raise ValueError("no targets")
     ids = pd.Index(stored["station_ids"], dtype=object)
     pairs = None
     if stored["pairs"] is not None:

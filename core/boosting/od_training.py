@@ -14,7 +14,6 @@ from ..preparation import Preparation
 from ..progress import Progress
 from ..stations import Stations
 from ..tables import Table
-from ..variables import choose_variables
 from . import inputs
 from .engines import resolve_engine
 from .learner import Learner
@@ -43,9 +42,7 @@ def train_od(
     recipe, engine = RECIPES[preset], resolve_engine(engine)
     names = flow_targets(flows, targets)
     observed = observed_flows(flows, names, stations, progress)
-    plain = inputs.plain_design(
-        stations, choose_variables(stations, variables, progress, id_field=stations.id_field)
-    )
+    plain = inputs.plain_design(stations, variables, [], progress)
     rail = inputs.no_pair_variables(len(stations))
     if pairs is not None:
         rail = inputs.rail_variables(pairs, stations)

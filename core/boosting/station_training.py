@@ -13,7 +13,7 @@ from ..language import tr
 from ..preparation import Preparation
 from ..progress import Progress
 from ..stations import Stations
-from ..variables import choose_variables, is_ridership
+from ..variables import is_ridership
 from . import inputs
 from .design import Design
 from .engines import resolve_engine
@@ -47,8 +47,7 @@ def train_stations(
             )
         )
     names = ridership_targets(stations, targets, progress)
-    values = choose_variables(stations, variables, progress, names, stations.id_field)
-    plain = inputs.plain_design(stations, values)
+    plain = inputs.plain_design(stations, variables, names, progress)
     design = plain if RECIPES[preset].follows_paper else inputs.with_spacing(plain, stations)
     learners = [
         station_learner(

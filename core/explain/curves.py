@@ -66,7 +66,7 @@ def effect_curves(
         effect, ale = shown(raw - dependence.mean), shown(ales[index])
         columns = {"dependence": raw, "effect": effect, "low": low, "high": high, "ale": ale}
         curves.append(pd.DataFrame({**name, "value": grid, **columns}))
-        if confirmed[index] and feature.side != "pair":
+        if confirmed[index]:
             found = find_thresholds(grid, evidence[index], raw, refits)
             thresholds += [{**name, **asdict(threshold)} for threshold in found]
 

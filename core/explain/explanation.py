@@ -52,7 +52,7 @@ class Explanation:
     def drivers(self, target: str) -> list[Feature]:
         """The station features that held-out stations confirm, strongest first."""
         table = self.importance[self.importance["target"] == target]
-        table = table[table["confirmed"].astype(bool) & (table["side"] != "pair")]
+        table = table[table["confirmed"].astype(bool)]
         ranked = table.sort_values("permutation", ascending=False, kind="stable")
         return [Feature(*row) for row in ranked[["variable", "side"]].to_numpy()]
 

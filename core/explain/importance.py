@@ -12,11 +12,11 @@ from ..boosting.scores import row_losses
 from ..boosting.trees import LEAF
 from ..progress import Progress
 
-SHUFFLES = 4
-MOST_ROWS_A_FOLD = 6000
+SHUFFLES = 6
+MOST_ROWS_A_FOLD = 3000
 CONFIRMING_T = 2.5
 """Standard errors by which shuffling must hurt the held-out stations for a finding to stand."""
-SMALLEST_SHARE = 0.01
+SMALLEST_PERCENTAGE = 1.0
 
 
 def importance_table(
@@ -24,12 +24,16 @@ def importance_table(
 ) -> pd.DataFrame:
     """Each feature's percentage by gain, by mean absolute SHAP and by held-out permutation."""
     harm, evidence = permutation_harm(model, target, progress)
+    # Only stations can be swapped; a journey's time, distance and transfers belong together.
+    unswapped = np.full(len(model.design.features) - len(harm), np.nan)
+    share = np.append(_percentages(np.maximum(harm, 0)), unswapped)
+    evidence = np.append(evidence, unswapped)
     table = pd.DataFrame(model.design.features).assign(
         gain=_percentages(gains(model, target)),
         shap=_percentages(np.abs(shap).mean(axis=0)),
-        permutation=_percentages(np.maximum(harm, 0)),
+        permutation=share,
         permutation_t=evidence,
-        confirmed=(evidence > CONFIRMING_T) & (harm > SMALLEST_SHARE * np.maximum(harm, 0).sum()),
+        confirmed=(evidence > CONFIRMING_T) & (share > SMALLEST_PERCENTAGE),
     )
     table.insert(0, "target", target)
     return table
@@ -83,7 +87,7 @@ def _harm_in_fold(
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each feature and station: the rise in loss, and the mean of the losses with and without."""
     count = len(design.stations)
-    harm, loss = np.zeros((2, len(design.features), count))
+    harm, loss = np.zeros((2, len(design.sides) * design.stations.shape[1], count))
     for side, end in zip(design.sides, design.ends.T, strict=True):
         rows = np.flatnonzero(~np.isnan(observed) & (fit.stations[end] == 0))
         if not len(rows):
@@ -95,20 +99,15 @@ def _harm_in_fold(
         before = row_losses(observed[rows], fit.passengers(raw), fit.settings.link)
         swaps = _rows_of_other_stations(station, generator)
         for index, feature in enumerate(design.features):
-            if feature.side not in (side, "pair"):
+            if feature.side != side:
                 continue
             progress.check()
             column = matrix[:, index]
-            if feature.side == "pair":
-                shuffled = generator.permuted(np.tile(column, (SHUFFLES, 1)), axis=1)
-            else:
-                shuffled = column[swaps]
-            own, *others = fit.shift(matrix, index, np.vstack([column, shuffled]))
+            own, *others = fit.shift(matrix, index, np.vstack([column, column[swaps]]))
             predicted = fit.passengers(raw - own + np.array(others))
             after = row_losses(observed[rows], predicted, fit.settings.link).mean(axis=0)
-            share = weight / len(design.sides) if feature.side == "pair" else weight
-            harm[index] += share * np.bincount(station, after - before, count)
-            loss[index] += share * np.bincount(station, (after + before) / 2, count)
+            harm[index] += weight * np.bincount(station, after - before, count)
+            loss[index] += weight * np.bincount(station, (after + before) / 2, count)
     return harm, loss
 
 
@@ -117,7 +116,7 @@ def _rows_of_other_stations(station: np.ndarray, generator: np.random.Generator)
     _, first_row, own = np.unique(station, return_index=True, return_inverse=True)
     order = generator.permutation(len(first_row))
     # Rows of a station model are few, so each station can try many others.
-    shuffles = SHUFFLES * 4 if len(first_row) == len(station) else SHUFFLES
+    shuffles = SHUFFLES * 3 if len(first_row) == len(station) else SHUFFLES
     steps = np.arange(1, max(min(shuffles + 1, len(order)), 2))[:, None]
     return first_row[order[(np.argsort(order)[own] + steps) % len(order)]]
 

@@ -118,12 +118,11 @@ class _ShapeFitter:
     def ramps(self) -> _Shapes:
         """Flat, then a straight rise or fall, then flat again."""
         start, end = np.triu_indices(len(self.x), 1)
-        apart = self.share_up_to[end - 1] - self.share_up_to[start] >= SMALLEST_SIDE
-        start, end = start[apart], end[apart]
+        abrupt = self.share_up_to[end - 1] - self.share_up_to[start] < SMALLEST_SIDE
         ramps = (self.x - self.x[start, None]) / (self.x[end] - self.x[start])[:, None]
         error, slopes = self._regress(ramps.clip(0, 1)[:, None])
         bends = {"starts": np.array([start, start]), "saturates": np.array([end, end])}
-        return self._best(error, slopes, slopes[:, 0] == 0, bends)
+        return self._best(error, slopes, abrupt[:, None], bends)
 
     def turns(self) -> _Shapes:
         """A peak or a trough."""

@@ -42,5 +42,6 @@ def target_heading(axes: Axes, model: Model, target: str) -> None:
     """The target's name as the title, with a dot in its period's colour."""
     periods = [name if model.of_pairs else name.rpartition("_")[0] for name in model.targets]
     colour = palette.period_colour(periods[list(model.targets).index(target)], periods)
-    title = axes.set_title("    " + labels.title(target), fontsize=9)
-    axes.annotate("●", (0, 0.5), xycoords=title, color=colour, va="center")
+    title = axes.set_title(labels.title(target), fontsize=9)
+    offset = {"xytext": (-2, 0), "textcoords": "offset points", "ha": "right", "va": "center"}
+    axes.annotate("●", (0, 0.55), xycoords=title, color=colour, **offset)

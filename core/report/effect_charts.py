@@ -145,13 +145,13 @@ def surface_chart(explanation: Explanation, target: str) -> Figure:
     x, y = np.meshgrid(*surface.grids)
     solid.plot_surface(x, y, raw, cmap=LESS_TO_MORE, norm=norm, lw=0.2, edgecolor=palette.MUTED)
     solid.view_init(24, -128)
-    solid.set_box_aspect(None, zoom=0.86)
-    solid.tick_params(labelsize=7, pad=0)
+    solid.set_box_aspect(None, zoom=0.84)
+    solid.tick_params(labelsize=7, pad=1)
     effect_axis(solid.zaxis, np.nanmin(raw), np.nanmax(raw), multiplicative)
     for axes, size in ((flat, 9), (solid, 7)):
         for axis, feature in zip((axes.xaxis, axes.yaxis), surface.features, strict=True):
             axis.set_label_text(wrapped(feature_title(feature, with_unit=True), 40), fontsize=size)
-            number_axis(axis, 3)
+            number_axis(axis, 5 if axes is flat else 3)
     return figure
 
 

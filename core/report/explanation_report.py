@@ -43,6 +43,8 @@ def _add_findings(report: Report, explanation: Explanation) -> None:
             "model had not seen."
         )
     )
+    for sentence in findings.journey_finding(explanation):
+        report.paragraph(sentence)
     for target in model.targets:
         report.subheading(labels.title(target))
         report.findings(findings.driver_findings(explanation, target))

@@ -14,8 +14,7 @@ from ..errors import listing
 from ..explain.explanation import Explanation
 from ..explain.interactions import shown_range
 from ..language import tr
-from .document import number
-from .wording import effect_text, feature_title, percent, quantity
+from .wording import effect_text, feature_title, percent, quantity, short
 
 DRIVERS_A_TARGET = 2
 MOST_THRESHOLDS = 5
@@ -56,11 +55,11 @@ def _contrast(explanation: Explanation, target: str, feature: Feature) -> str:
     low, high = np.interp(values, curve["value"], curve["effect"])
     multiplicative = explanation.model.is_multiplicative(target)
     return tr(
-        "{variable}: trips are {effect} at {high}, compared with {low}.",
+        "{variable}: a rise from {low} to {high} goes with {effect}.",
         variable=feature_title(feature),
         effect=effect_text(high / low if multiplicative else high - low, multiplicative, target),
         high=quantity(values[1], feature.variable),
-        low=quantity(values[0], feature.variable),
+        low=short(values[0]),
     )
 
 
@@ -97,18 +96,28 @@ def threshold_sentence(found: Any) -> str:
     }
     return tr(
         "{variable} ({target}): {shape} (90% interval {low} to {high}). {below} stations lie "
-        "below that and {above} above, where trips are {effect} on average.",
+        "below that and {above} above; being above goes with {effect}.",
         variable=feature_title(Feature(found.variable, found.side)),
         target=labels.title(found.target),
         shape=shapes[found.kind, bool(found.rising)].format(
             value=quantity(found.threshold, found.variable)
         ),
-        low=number(found.low),
-        high=number(found.high),
+        low=short(found.low),
+        high=short(found.high),
         below=found.stations_below,
         above=found.stations_above,
         effect=effect_text(found.difference, found.scale == "multiplier", found.target),
     )
+
+
+def journey_finding(explanation: Explanation) -> Iterator[str]:
+    journeys = explanation.importance[explanation.importance["side"] == "pair"]
+    if len(journeys):
+        yield tr(
+            "The journey itself (its time, distance and transfers) accounts for {share} of the "
+            "differences between predicted flows. The findings below are about the two ends.",
+            share=percent(journeys.groupby("target")["shap"].sum().mean() / 100),
+        )
 
 
 def unconfirmed_finding(explanation: Explanation) -> Iterator[str]:
@@ -116,6 +125,6 @@ def unconfirmed_finding(explanation: Explanation) -> Iterator[str]:
     confirmed = own.groupby("variable", sort=False)["confirmed"].any()
     if not confirmed.all():
         yield tr(
-            "Unseen stations confirm no effect of its own for: {variables}.",
+            "Given the other variables, unseen stations confirm no effect of: {variables}.",
             variables=listing(map(labels.title, confirmed.index[~confirmed]), 12),
         )

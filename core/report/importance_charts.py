@@ -37,6 +37,7 @@ def importance_chart(
 ) -> Figure:
     """Bars by variable, side and target. Each bar's `gid` is `variable@side`, for picking."""
     table = explanation.importance[explanation.importance["target"].isin(targets)]
+    table = table.dropna(subset=measure)
     totals = table.groupby("variable", sort=False)[measure].sum()
     variables = list(totals.sort_values(ascending=False, kind="stable").index[:MOST_VARIABLES])
     table = table[table["variable"].isin(variables)]

@@ -6,7 +6,7 @@ from .. import labels
 from ..boosting.design import Feature
 from ..boosting.model import Model
 from ..language import tr
-from .document import number
+from .document import cell_text, number
 
 
 def side_title(side: str) -> str:
@@ -49,8 +49,13 @@ def effect_label(model: Model, target: str) -> str:
     return tr("Effect ({unit})", unit=target_unit(target))
 
 
+def short(value: float) -> str:
+    """Three significant digits, with no trailing zeros."""
+    return cell_text(float(f"{value:.3g}"))
+
+
 def quantity(value: float, variable: str) -> str:
-    return f"{number(value)} {labels.unit(variable)}".strip()
+    return f"{short(value)} {labels.unit(variable)}".strip()
 
 
 def multiplier(value: float) -> str:
@@ -59,7 +64,13 @@ def multiplier(value: float) -> str:
 
 def effect_text(value: float, multiplicative: bool, target: str) -> str:
     """An effect that is already a multiplier, or a number of passengers."""
-    return multiplier(value) if multiplicative else f"{signed(value)} {target_unit(target)}"
+    if not multiplicative:
+        text = tr("{amount} more {unit}") if value >= 0 else tr("{amount} fewer {unit}")
+        return text.format(amount=short(abs(value)), unit=target_unit(target))
+    if value >= 2:
+        return tr("{factor} times the trips", factor=f"{value:.1f}")
+    text = tr("{share} more trips") if value >= 1 else tr("{share} fewer trips")
+    return text.format(share=percent(abs(value - 1)))
 
 
 def signed(value: float) -> str:

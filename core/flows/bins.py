@@ -20,6 +20,10 @@ Bin = tuple[int, int]
 BEFORE = re.compile(r"^(?:before|pre|<)\s*(.+)|(.+?)\s*(?:이전|以前|之前|前)$")
 AFTER = re.compile(r"^(?:after|post|>=?)\s*(.+)|(.+?)\s*(?:이후|以后|之后|后|\+)$")
 LEADING_WORD = re.compile(r"^(?:h|hr|hour|t|x|time|trips|flow|count)[ _]?(?=\d)|^[a-z _]+[ _(]")
+PEAKS = {
+    **dict.fromkeys(["ampeak", "morningpeak", "早高峰"], "am"),
+    **dict.fromkeys(["pmpeak", "eveningpeak", "afternoonpeak", "晚高峰"], "pm"),
+}
 ENOUGH_FOR_A_PATTERN = 6
 
 
@@ -35,17 +39,15 @@ def parse_bin(label: str, settings: Settings) -> Bin | None:
         return start, 0
     if span := clock_range(times):
         return span
-    name = fold_header(text).removesuffix("peak")
-    named = (p for p in settings.periods if fold_header(p.name).removesuffix("peak") == name)
+    named = (period for period in settings.periods if _name_key(period.name) == _name_key(text))
     return next(((period.start, period.length) for period in named), None)
 
 
 def with_lengths(bins: Collection[Bin]) -> list[Bin]:
-    """Give bins that have only a start the length that their spacing shows: an hour at most,
-    unless many are evenly spaced."""
+    """Fill in lengths from the bins' spacing: an hour at most, unless many are evenly spaced."""
     starts = sorted({start % DAY_MINUTES for start, length in bins if not length})
     gaps = [later - earlier for earlier, later in pairwise(starts)]
-    is_pattern = len(starts) >= ENOUGH_FOR_A_PATTERN
+    is_pattern = len(starts) >= ENOUGH_FOR_A_PATTERN and gaps.count(min(gaps)) >= len(gaps) - 1
     usual = math.gcd(*gaps) if is_pattern else math.gcd(*gaps, 60)
     return sorted({(start % DAY_MINUTES, length or usual) for start, length in bins})
 
@@ -64,6 +66,11 @@ def require_whole_bins(periods: Sequence[Period], bins: Collection[Bin]) -> None
                         bin=Period("", start, length).span,
                     )
                 )
+
+
+def _name_key(name: str) -> str:
+    folded = fold_header(name)
+    return PEAKS.get(folded, folded)
 
 
 def _open_end(pattern: re.Pattern[str], text: str) -> int | None:

@@ -61,11 +61,11 @@ def require_readable(account: pd.DataFrame, progress: Progress) -> None:
                 )
             )
     for reason, count in rows[rows.index < Reason.EXCLUDED_DATE].items():
-        if count > rows.sum() * (0.01 if reason in UNREADABLE else NOTABLE_SHARE):
+        if count > rows.sum() * (0 if reason in UNREADABLE else NOTABLE_SHARE):
             progress.warn(
                 tr(
                     "{share} of the rows were left out. {reason}: {count}.",
-                    share=f"{count / rows.sum():.0%}",
+                    share=_percent(count / rows.sum()),
                     reason=Reason(reason).title,
                     count=f"{count:,}",
                 )
@@ -86,7 +86,7 @@ def require_matched(
     finding = tr(
         "{share} of the trips name a station that matches none in STATIONS: {names}. Fill in the "
         "'station' field of the UNMATCHED table and give it as ALIASES, or check STATION_ID.",
-        share=f"{share:.1%}" if share >= 0.001 else "< 0.1%",
+        share=_percent(share),
         names=listing(names),
     )
     if share > most:
@@ -161,6 +161,10 @@ def log_outcome(imported: Imported, settings: Settings, progress: Progress) -> N
                 stations=listing(unseen),
             )
         )
+
+
+def _percent(share: float) -> str:
+    return f"{share:.1%}" if share >= 0.001 else "< 0.1%"
 
 
 def _log_days(calendar: Calendar, progress: Progress) -> None:

@@ -1,4 +1,4 @@
-"""Read files of counts: long, with one count a row, or wide, with a column for each time bin."""
+"""Read the long layout, with one count a row, and what all layouts of counts share."""
 
 from __future__ import annotations
 
@@ -12,12 +12,10 @@ from ..progress import Progress
 from . import columns, timeforms
 from .bins import Bin, parse_bin
 from .database import Database, literals, select
-from .headers import fold_header
 from .numbers import number_sql
 from .records import Reason, Records, first_reason
 from .settings import Settings
-from .sheets import NUMBER_OR_TIME, Sheet
-from .source import Source, parse_filter, read_source
+from .source import Source, open_sheets, parse_filter, read_source
 from .timeforms import DAY
 from .times import Moment, TimeReader
 
@@ -29,67 +27,27 @@ DAY_TYPES = {
     "weekdays": r"^\s*(week ?day|work|mon|tue|wed|thu|fri|工作日|平日)",
     "weekends": r"^\s*(week ?end|sat|sun|周末|双休|休息日|非工作日)|holiday|假日",
 }
+MONTH = re.compile(r"(19|20)\d\d[-/.年]?\d\d?月?")
 NOTHING = "('', '-', '–', '—')"
 MOST_LABELS = 3000
 
 
 def read_long(database: Database, settings: Settings, progress: Progress, mark: str) -> Records:
     required, optional = ["ORIGIN", "DESTINATION", "COUNT"], ["HOUR", "DATE", "DAY_TYPE"]
-    source = read_source(database, settings, required, optional, progress.part(0, 0.5))
-    times = TimeReader(source, ["HOUR", "DATE"], settings, progress.part(0.5, 0.6))
+    sheets = open_sheets(settings, progress.part(0, 0.1))
+    source = read_source(database, sheets, settings, required, optional, progress.part(0.1, 0.5))
+    roles = ["HOUR", *date_role(source, progress)]
+    times = TimeReader(source, roles, settings, progress.part(0.5, 0.6))
     trips = number_sql(database, "source", "COUNT", mark, source.sheets, progress.part(0.6, 0.8))
     bins: dict[str, Bin] = {}
     if not source.has("HOUR") or _holds_stamps(source, settings, progress):
         moment = times.moment("HOUR")
     else:
         bins = _labelled_bins(source, settings, progress.part(0.8, 1))
-        moment = times.on_date(_start_sql(bins)) if bins else times.day("DATE")
+        moment = times.on_date(start_sql(bins)) if bins else times.day("DATE")
     is_total = timeforms.matches("HOUR", TOTAL) if bins else ""
-    records = _records(source, settings, moment, "source", trips, is_total, progress)
+    records = count_records(source, settings, moment, "source", trips, is_total, progress)
     return replace(records, bins=list(bins.values()))
-
-
-def read_wide(database: Database, settings: Settings, progress: Progress, mark: str) -> Records:
-    bins: dict[str, Bin] = {}
-
-    def unpivoted(sheet: Sheet, roles: Mapping[str, int]) -> list[str]:
-        own, total = _bin_columns(sheet, roles, settings, progress)
-        bins.update({sheet.columns[at]: span for at, span in own.items()})
-        return [
-            f"[{literals(sheet.columns[at] for at in own)}] AS labels",
-            f"[{', '.join(f'c{at}' for at in own)}] AS counts",
-            f"{'NULL::VARCHAR' if total is None else f'c{total}'} AS total",
-        ]
-
-    source = read_source(
-        database,
-        settings,
-        ["ORIGIN", "DESTINATION"],
-        ["DATE", "DAY_TYPE"],
-        progress.part(0, 0.5),
-        unpivoted,
-    )
-    database.view("cells", select("*, unnest(labels) AS HOUR, unnest(counts) AS COUNT", "source"))
-    number = number_sql(database, "cells", "COUNT", mark, source.sheets, progress.part(0.5, 0.8))
-    trips = blank_as_zero("COUNT", number)
-    times = TimeReader(source, ["DATE"], settings, progress.without_bar())
-    moment = times.on_date(_start_sql(bins))
-    records = _records(source, settings, moment, "cells", trips, "", progress)
-
-    # What a total holds beyond the bins belongs to the day, but to none of its periods.
-    binned = f"list_sum(list_transform(counts, lambda COUNT: {number}))"
-    database.view("totals", select(f"*, total AS COUNT, {binned} AS binned", "source"))
-    rest = f"{number} - coalesce(binned, 0)"
-    beyond = f"({select('*', 'totals', f'WHERE {rest} > 1e-6 * binned OR binned IS NULL')})"
-    day = _records(source, settings, times.day("DATE"), beyond, rest, "", progress).query
-    extra = select("* REPLACE (0 AS rows)", f"({day})", "WHERE trips > 0")
-    rows = select("count(*)", "source", f"WHERE reason > {Reason.BLANK.value}")
-    return replace(
-        records,
-        query=f"{records.query} UNION ALL {extra}",
-        bins=list(bins.values()),
-        file_rows=int(database.frame(rows, progress.part(0.8, 1)).iloc[0, 0]),
-    )
 
 
 def blank_as_zero(cell: str, number: str) -> str:
@@ -107,7 +65,7 @@ def count_reason(is_total: str, other_day: str = "") -> str:
     return first_reason(conditions, "reason")
 
 
-def _records(
+def count_records(
     source: Source,
     settings: Settings,
     moment: Moment,
@@ -119,6 +77,7 @@ def _records(
     timed = select(f"*, {moment.sql} AS seconds, {trips} AS trips", table)
     dated = moment.dated and not _dates_are_months(source, settings, timed, progress)
     totals = [timeforms.matches(end, TOTAL) for end in ("origin", "destination")]
+    totals.append("coalesce(origin, destination) IS NULL")
     reason = count_reason(
         " OR ".join(filter(None, [*totals, is_total])),
         "" if dated else _other_day_type(source, settings, progress),
@@ -128,6 +87,12 @@ def _records(
         f"{moment.timed} AS timed, trips, 1 AS rows, {reason} AS reason"
     )
     return Records(select(cells, f"({timed})"), dated, moment.timed, False, moment.assumed_utc)
+
+
+def date_role(source: Source, progress: Progress) -> list[str]:
+    """A column of months, such as 2020-01, gives no dates."""
+    values = source.sample("DATE", progress) if source.has("DATE") else []
+    return [] if all(map(MONTH.fullmatch, values)) else ["DATE"]
 
 
 def _dates_are_months(source: Source, settings: Settings, timed: str, progress: Progress) -> bool:
@@ -179,38 +144,6 @@ def _labelled_bins(source: Source, settings: Settings, progress: Progress) -> di
     return bins
 
 
-def _start_sql(bins: Mapping[str, Bin]) -> str:
+def start_sql(bins: Mapping[str, Bin]) -> str:
     starts = [60 * start for start, _ in bins.values()]
     return f"{starts}[list_position([{literals(bins)}], HOUR)]::BIGINT"
-
-
-def _bin_columns(
-    sheet: Sheet, roles: Mapping[str, int], settings: Settings, progress: Progress
-) -> tuple[dict[int, Bin], int | None]:
-    """The columns whose headers are time bins, and the column of totals if there is one."""
-    free = {at: name for at, name in enumerate(sheet.header) if at not in roles.values()}
-    bins = {at: span for at, name in free.items() if (span := parse_bin(name, settings))}
-    if not bins:
-        raise RidershedError(
-            tr(
-                "No header of {file} is a time of day, such as 7 or 07:00-08:00, or a name in "
-                "PERIODS. Rename the columns or choose another LAYOUT. The columns are: {columns}.",
-                file=sheet.name,
-                columns=columns.describe(sheet),
-            )
-        )
-    totals = [at for at, name in free.items() if timeforms.has(TOTAL, fold_header(name))]
-    numeric = [
-        name
-        for at, name in free.items()
-        if at not in (*bins, *totals) and any(map(NUMBER_OR_TIME.fullmatch, sheet.values(at)))
-    ]
-    if numeric:
-        progress.warn(
-            tr(
-                "These columns were not read, because their headers are neither times nor names "
-                "in PERIODS: {columns}.",
-                columns=listing(numeric),
-            )
-        )
-    return bins, next(iter(totals), None)

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import count, islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import duckdb
 import pandas as pd
@@ -45,12 +45,13 @@ def literals(texts: Iterable[str]) -> str:
 
 
 def select(columns: str, source: str, clauses: str = "") -> str:
-    return f"SELECT {columns} FROM {source} {clauses}"  # nosec B608 - text enters by literal()
+    # Users' text reaches these parts only through literal().
+    return f"SELECT {columns} FROM {source} {clauses}"  # nosec B608
 
 
 class Database:
     def __init__(self, folder: Path, rewrites: bool) -> None:
-        settings = {
+        settings: dict[str, Any] = {
             "threads": thread_count(),
             "memory_limit": f"{MEMORY_LIMIT_MB + 50 * thread_count()}MB",
             "temp_directory": str(folder / "spill"),
@@ -70,6 +71,9 @@ class Database:
 
     def frame(self, query: str, progress: Progress) -> pd.DataFrame:
         return self.watch(lambda: self.connection.execute(query).df(), progress)
+
+    def number(self, query: str, progress: Progress) -> int:
+        return int(self.frame(query, progress).iloc[0, 0])
 
     def watch(self, work: Callable[[], Result], progress: Progress) -> Result:
         """Run a long query while moving the bar, and interrupt it if the user cancels."""

@@ -11,9 +11,10 @@ from .matching import fold
 from .pairing import ENTRY, EXIT, UNKNOWN
 from .source import split_values
 
+_VERB = "(tap|check|touch|transfer)?"
 USUAL_VALUES = {
-    ENTRY: r"(tap|check|touch|transfer)?(in|on|entry|enter|entrance)|i|.*[进入進][站闸].*|[进入]|승차",
-    EXIT: r"(tap|check|touch|transfer)?(out|off|exit)|o|.*出[站闸].*|出|하차",
+    ENTRY: rf"{_VERB}(in|on|entry|enter|entrance)|i|.*[进入進][站闸].*|[进入]|승차",
+    EXIT: rf"{_VERB}(out|off|exit)|o|.*出[站闸].*|出|하차",
 }
 
 

@@ -22,8 +22,10 @@ from ..language import tr
 
 UNPACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 WORKBOOKS = (".xlsx", ".xlsm")
-DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".parquet", ".zip", *WORKBOOKS, *UNPACKERS)
-UNSUPPORTED = (".xls", ".ods", ".7z", ".rar", ".zst", ".tar", ".tgz", ".gpkg", ".json", ".pdf")
+UNSUPPORTED = (".xls", ".ods", ".7z", ".rar", ".zst", ".tar", ".tgz")
+TEXTS = (".csv", ".tsv", ".txt", ".dat", "")
+# Unsupported files count as data, so that a folder is refused rather than read in part.
+DATA_SUFFIXES = (*TEXTS, ".parquet", ".zip", *WORKBOOKS, *UNPACKERS, *UNSUPPORTED)
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp949", "cp1252"]
 ENCODING_SAMPLE_BYTES = 200_000
 DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile, RuntimeError)
@@ -159,7 +161,7 @@ def _sheet_position(names: list[str], wanted: str, file: str) -> int:
 def _is_data(name: str) -> bool:
     """Whether a file in a folder or an archive is data, rather than a note or a hidden file."""
     path = PurePosixPath(name.lower())
-    hidden = any(part.startswith((".", "~$", "__macosx")) for part in path.parts)
+    hidden = any(part.startswith((".", "~$", "__macosx", "_success")) for part in path.parts)
     is_note = path.name.startswith(("readme", "licen"))
     return path.suffix in DATA_SUFFIXES and not hidden and not is_note
 
@@ -170,4 +172,5 @@ def _contents(path: Path) -> list[DataFile]:
     if path.suffix.lower() != ".zip":
         return [DataFile(path)]
     with _reading(path.name), zipfile.ZipFile(path) as archive:
-        return [DataFile(path, name) for name in sorted(archive.namelist()) if _is_data(name)]
+        names = sorted(entry.filename for entry in archive.infolist() if not entry.is_dir())
+    return [DataFile(path, name) for name in names if _is_data(name)]

@@ -53,10 +53,10 @@ def import_fares(read: Reader, settings: Settings, progress: Progress) -> Import
 
 
 def _import(database: Database, read: Reader, settings: Settings, progress: Progress) -> Imported:
-    records = read(database, settings, progress.part(0, 0.4))
+    records = read(database, settings, progress.part(0, 0.3))
     periods = settings.periods if records.timed else []
-    tally.clean(database, records, settings)
-    activity = tally.count_activity(database, progress.part(0.4, 0.65))
+    tally.clean(database, records, settings, progress.part(0.3, 0.7))
+    activity = tally.count_activity(database, progress.part(0.7, 0.75))
     bins = []
     if records.bins is not None:
         starts = [(int(minute), 0) for minute in activity["minute"].dropna().unique()]
@@ -65,7 +65,7 @@ def _import(database: Database, read: Reader, settings: Settings, progress: Prog
     if records.assumed_utc:
         checks.require_local_clock(activity, progress)
     calendar = (choose_days if records.dated else given_days)(activity, periods, settings.days)
-    pairs = tally.count_pairs(database, calendar, periods, records, progress.part(0.65, 0.95))
+    pairs = tally.count_pairs(database, calendar, periods, records, progress.part(0.75, 0.95))
     pairs.loc[pairs["reason"] < Reason.BAD_TIME, "trips"] = 0
 
     pairs, stations, unmatched = _with_stations(pairs, settings, progress)

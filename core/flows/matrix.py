@@ -90,6 +90,8 @@ def _grid(sheet: Sheet, progress: Progress) -> list[Row]:
         if len(rows) > MOST_STATIONS + MOST_TITLE_ROWS:
             raise _no_matrix(sheet)
     width = max(map(len, rows))
+    if len(rows[0]) == width - 1 and rows[0][0] == rows[1][0]:
+        rows[0].insert(0, "")  # R writes no corner cell.
     return [padded(row, width) for row in rows]
 
 

@@ -29,7 +29,8 @@ def number_sql(
     progress: Progress,
 ) -> str:
     """SQL for a text column's numbers. With the mark `auto`, all its values are consulted."""
-    compact = f"regexp_replace({cell}, {literal(SPACING)}, '', 'g')"
+    narrow = f"translate({cell}, '０１２３４５６７８９．，', '0123456789.,')"
+    compact = f"regexp_replace({narrow}, {literal(SPACING)}, '', 'g')"
     if mark == "auto":
         cases = " ".join(
             f"WHEN regexp_full_match({compact}, {literal(pattern)}) THEN '{shape}'"
@@ -51,13 +52,14 @@ def _decimal_mark(examples: dict[str, str], delimiters: set[str]) -> str:
     if len(certain) == 1:
         return certain[0]
     unclear = [examples[mark] for mark in certain]
-    is_typed = delimiters == {""}
-    if "either_point" in examples and not is_typed and "ungrouped" not in examples:
-        if "whole" in examples or ";" in delimiters:
-            unclear.append(examples["either_point"])
-    if "either_comma" in examples and ";" in delimiters:
-        if "whole" not in examples or "ungrouped" in examples:
-            unclear.append(examples["either_comma"])
+    has_wholes, is_ungrouped = "whole" in examples, "ungrouped" in examples
+    # Semicolons go with decimal commas; a workbook or Parquet file has no delimiter.
+    is_european, is_typed = ";" in delimiters, delimiters == {""}
+    doubts = {
+        "either_point": (has_wholes or is_european) and not (is_typed or is_ungrouped),
+        "either_comma": is_european and (is_ungrouped or not has_wholes),
+    }
+    unclear += [examples[shape] for shape in examples if doubts.get(shape)]
     if not unclear:
         return "point"
     raise RidershedError(

@@ -14,7 +14,7 @@ from .files import DataFile
 from .sheets import no_data, open_sheet, padded
 
 # A leading zero, or more digits than a float holds, marks an id.
-ID_NOT_NUMBER = re.compile(r"0\d|\d{16}|\d+[eE]\d|\d+ \d")
+ID_NOT_NUMBER = re.compile(r"^(?:0\d|\d{16}|\d+[eE]\d|\d+ \d)", re.MULTILINE)
 
 
 def read_table(path: Path, name: str) -> pd.DataFrame:
@@ -43,12 +43,12 @@ def read_table(path: Path, name: str) -> pd.DataFrame:
 
 def _typed(table: Table, field: str) -> pd.Series:
     texts = table.rows[field]
-    distinct = texts.dropna().unique()
-    if any(ID_NOT_NUMBER.match(text) for text in distinct):
+    distinct = "\n".join(texts.dropna().unique())
+    if not re.search(r"\d", distinct) or ID_NOT_NUMBER.search(distinct):
         return texts
+    if not re.search(r"[^\d\n.eE+-]", distinct):
+        with contextlib.suppress(ValueError):
+            return texts.astype(float).astype(float if re.search("[.eE]", distinct) else "Int64")
     with contextlib.suppress(RidershedError):
-        numbers = pd.Series(table.numbers(field))
-        if numbers.notna().any():
-            is_whole = all(text.lstrip("-").isdecimal() for text in distinct)
-            return numbers.astype("Int64") if is_whole else numbers
+        return pd.Series(table.numbers(field))
     return texts

@@ -66,9 +66,17 @@ class Sheet:
 
 
 def open_sheet(
-    file: DataFile, encoding: str = "", title: str = "", expected: Collection[str] = ()
+    file: DataFile,
+    encoding: str = "",
+    title: str = "",
+    expected: Collection[str] = (),
+    headed: bool = False,
 ) -> Sheet:
-    """Look at the top of a file. Column names that the user `expected` help to find its header."""
+    """Look at the top of a file.
+
+    Column names that the user `expected` help to find its header. A `headed` file has one even
+    if it is made of numbers.
+    """
     if file.suffix == ".parquet":
         from .database import parquet_sample
 
@@ -76,7 +84,7 @@ def open_sheet(
     if file.suffix in WORKBOOKS:
         title, titles, cells = workbook_rows(file, title)
         sheet = Sheet(file, [], [], title=title, titles=titles, cells=cells)
-        return _with_header(sheet, list(islice(sheet.rows(), SAMPLE_LINES)), expected)
+        return _with_header(sheet, list(islice(sheet.rows(), SAMPLE_LINES)), expected, headed)
     encoding = _codec(encoding or file.encoding())
     with file.text(encoding) as text:
         lines = list(islice(iter(lambda: text.readline(LONGEST_LINE), ""), SAMPLE_LINES))
@@ -85,7 +93,7 @@ def open_sheet(
         splits[" "] = list(_split(lines, " ", file.name))
     delimiter = max(splits, key=lambda mark: _regularity(splits[mark]))
     sheet = Sheet(file, [], [], encoding=encoding, delimiter=delimiter)
-    return _with_header(sheet, splits[delimiter], expected)
+    return _with_header(sheet, splits[delimiter], expected, headed)
 
 
 def no_data(name: str) -> RidershedError:
@@ -127,10 +135,11 @@ def _regularity(rows: list[Row]) -> int:
     return max((width * count for width, count in widths.items()), default=0)
 
 
-def _with_header(sheet: Sheet, rows: list[Row], expected: Collection[str]) -> Sheet:
+def _with_header(sheet: Sheet, rows: list[Row], expected: Collection[str], headed: bool) -> Sheet:
     if not any(map(any, rows)):
         return sheet
     top, is_header = _top_row(rows, {name.casefold() for name in expected})
+    is_header |= headed
     start = top + is_header
     body = [row for row in rows[start:] if any(row)]
     usual = statistics.median_high(map(_used_width, body)) if body else 0

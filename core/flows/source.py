@@ -64,7 +64,7 @@ class Source:
         return list(self.database.frame(query, progress.without_bar())[role]) or values
 
 
-def open_sheets(settings: Settings, progress: Progress) -> list[Sheet]:
+def open_sheets(settings: Settings, progress: Progress, headed: bool = False) -> list[Sheet]:
     files = find_files(settings.path)
     if len(files) > MOST_FILES:
         raise RidershedError(
@@ -77,7 +77,7 @@ def open_sheets(settings: Settings, progress: Progress) -> list[Sheet]:
     expected = [name for name in settings.columns.values() if name and not name.isdecimal()]
     sheets = []
     for file, _ in progress.each(files):
-        sheet = open_sheet(file, settings.encoding, settings.sheet, expected)
+        sheet = open_sheet(file, settings.encoding, settings.sheet, expected, headed)
         if sheet.sample:
             sheets.append(sheet)
         else:
@@ -97,6 +97,7 @@ def open_sheets(settings: Settings, progress: Progress) -> list[Sheet]:
 
 def read_source(
     database: Database,
+    sheets: list[Sheet],
     settings: Settings,
     required: Sequence[str],
     optional: Sequence[str],
@@ -104,7 +105,6 @@ def read_source(
     more_columns: Callable[[Sheet, Mapping[str, int]], list[str]] = lambda *_: [],
 ) -> Source:
     """Create the view `source`: a column named after each role that was found, and `reason`."""
-    sheets = open_sheets(settings, progress.part(0, 0.3))
     given = {role: settings.columns.get(role, "") for role in [*required, *optional]}
     positions = [columns.assign(sheet, given, required) for sheet in sheets]
     _require_same_roles(sheets, positions)
@@ -117,7 +117,7 @@ def read_source(
 
     conditions = parse_filter(settings.filter)
     queries = []
-    for (sheet, part), found in zip(progress.part(0.3, 1).each(sheets), positions, strict=False):
+    for (sheet, part), found in zip(progress.each(sheets), positions, strict=False):
         cells = [f"c{at} AS {role}" for role, at in found.items()] + more_columns(sheet, found)
         cells.append(f"{_row_reason(sheet, found, conditions)} AS reason")
         queries.append(select(", ".join(cells), database.scan(sheet, part)))

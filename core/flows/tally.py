@@ -19,8 +19,8 @@ from .timeforms import DAY
 MOST_NAMES = 20_000
 
 
-def clean(database: Database, records: Records, settings: Settings) -> None:
-    """Create the view `cleaned`, with each record's service day and the rules on its times."""
+def clean(database: Database, records: Records, settings: Settings, progress: Progress) -> None:
+    """Create `cleaned`, with each record's service day and the rules on its times."""
     rules = settings.cleaning
     minute, exit_minute = f"entered % {DAY} // 60", f"coalesce(exited, entered) % {DAY} // 60"
     conditions = {
@@ -35,12 +35,15 @@ def clean(database: Database, records: Records, settings: Settings) -> None:
     }
     day = f"(entered - {60 * settings.days.start_minute}) // {DAY}" if records.dated else "0"
     columns = (
-        f"origin, destination, trips, rows, {day} AS day, "
-        f"CASE WHEN timed THEN {minute} END AS minute, "
-        f"CASE WHEN timed THEN {exit_minute} END AS exit_minute, "
-        f"{first_reason(conditions, 'reason')} AS reason"
+        f"origin, destination, trips::{'TINYINT' if records.bins is None else 'DOUBLE'} AS trips, "
+        f"rows::TINYINT AS rows, ({day})::INTEGER AS day, "
+        f"CASE WHEN timed THEN {minute} END::SMALLINT AS minute, "
+        f"CASE WHEN timed THEN {exit_minute} END::SMALLINT AS exit_minute, "
+        f"{first_reason(conditions, 'reason')}::TINYINT AS reason"
     )
-    database.view("cleaned", select(columns, f"({records.query})"))
+    # Text is parsed once and kept, on disk if need be. Paired taps are in a table already.
+    kind = "TABLE" if records.station_names is None else "VIEW"
+    database.frame(f"CREATE {kind} cleaned AS {select(columns, f'({records.query})')}", progress)
 
 
 def count_activity(database: Database, progress: Progress) -> pd.DataFrame:
@@ -74,7 +77,9 @@ def count_pairs(
     # Decimals add up to the same sum in any order, and so on any number of threads.
     trips = "trips" if records.bins is None else "TRY_CAST(trips AS DECIMAL(28, 12))"
     total = "count" if records.bins is None else "sum"
-    named = f"reason >= {Reason.UNPAIRED_ENTRY.value}"
+    # The cells of an unreadable row may hold anything, so they must not pass for stations.
+    unpaired = _one_of("reason", [Reason.UNPAIRED_ENTRY, Reason.UNPAIRED_EXIT])
+    named = f"reason > {Reason.BAD_TIME.value} OR {unpaired}"
     judged = select(
         f"* REPLACE ({reason} AS reason, {trips} AS trips, "
         f"CASE WHEN {named} THEN origin END AS origin, "
@@ -98,7 +103,7 @@ def count_pairs(
     query = select(f"origin, destination, reason, {', '.join(sums)}", f"({judged})", "GROUP BY ALL")
     database.frame(f"CREATE TABLE pairs AS {query}", progress)
     distinct = select("greatest(count(DISTINCT origin), count(DISTINCT destination))", "pairs")
-    require_few_names(int(database.frame(distinct, progress.without_bar()).iloc[0, 0]))
+    require_few_names(database.number(distinct, progress.without_bar()))
     pairs = database.frame(select("*", "pairs", "ORDER BY 1, 2, 3"), progress.without_bar())
     for end in ("origin", "destination"):
         if records.station_names is not None:

@@ -14,7 +14,7 @@ from .directions import classify
 from .pairing import Taps, pair, whole_cards
 from .records import Reason, Records
 from .settings import Settings
-from .source import read_source
+from .source import open_sheets, read_source
 from .tally import MOST_NAMES, require_few_names
 from .times import Moment, TimeReader
 
@@ -29,7 +29,8 @@ NO_TIME = -1
 def read_taps(
     database: Database, settings: Settings, progress: Progress, entry_values: str, exit_values: str
 ) -> Records:
-    source = read_source(database, settings, REQUIRED, ["DATE"], progress.part(0, 0.1))
+    sheets = open_sheets(settings, progress.part(0, 0.05))
+    source = read_source(database, sheets, settings, REQUIRED, ["DATE"], progress.part(0.05, 0.1))
     moment = TimeReader(source, ["TIME", "DATE"], settings, progress.part(0.1, 0.15)).clocked(
         "TIME"
     )
@@ -106,7 +107,7 @@ def _sorted_taps(
     kind = f"{list(kinds.values())}[direction::INTEGER + 1]"
     packed = f"(({moment.valid('second')}) * {1 << KIND_BITS} + {kind}) * {1 << STATION_BITS}"
     query = select(
-        f"CASE WHEN card IS NULL OR card IN ({literals(NO_CARD)}) THEN 0 ELSE hash(card) END AS card, "
+        f"CASE WHEN card NOT IN ({literals(NO_CARD)}) THEN hash(card) ELSE 0 END AS card, "
         f"coalesce({packed} + station, {NO_TIME}) AS tap",
         f"({coded})",
         "WHERE direction IS NOT NULL ORDER BY 1, 2",

@@ -4,7 +4,7 @@ from ..progress import Progress
 from .database import Database, select
 from .records import Records
 from .settings import Settings
-from .source import read_source
+from .source import open_sheets, read_source
 from .timeforms import DAY
 from .times import TimeReader
 
@@ -16,7 +16,9 @@ def read_trips(database: Database, settings: Settings, progress: Progress) -> Re
     # A file that gives only the date of each trip is read if the user names that column.
     needs_time = not settings.columns.get("DATE")
     required = [*REQUIRED, *TIMES[:needs_time]]
-    source = read_source(database, settings, required, TIMES[needs_time:], progress.part(0, 0.5))
+    sheets = open_sheets(settings, progress.part(0, 0.1))
+    optional = TIMES[needs_time:]
+    source = read_source(database, sheets, settings, required, optional, progress.part(0.1, 0.5))
     times = TimeReader(source, TIMES, settings, progress.part(0.5, 1))
     entry = times.moment("ENTRY_TIME")
     has_exits = entry.timed and source.has("EXIT_TIME") and source.sample("EXIT_TIME", progress)
@@ -24,7 +26,7 @@ def read_trips(database: Database, settings: Settings, progress: Progress) -> Re
     if has_exits:
         leaving = times.moment("EXIT_TIME", "EXIT_DATE" if source.has("EXIT_DATE") else "DATE")
         exit_seconds, exited = leaving.sql, leaving.valid("exit_seconds")
-        if leaving.borrows_date and not source.has("EXIT_DATE") or not entry.dated:
+        if (leaving.borrows_date and not source.has("EXIT_DATE")) or not entry.dated:
             exited = _nearest_to_entry(exited)
     seconds = select(f"*, {entry.sql} AS entry_seconds, {exit_seconds} AS exit_seconds", "source")
     columns = (

@@ -67,8 +67,9 @@ class ImportFlows(Algorithm):
         return importers.definitions(own, exit_times=False)
 
     def execute(self, job: Job) -> None:
-        from ...core.flows.counts import read_long, read_wide
+        from ...core.flows.counts import read_long
         from ...core.flows.matrix import read_matrix
+        from ...core.flows.wide import read_wide
 
         mark = job.choice("DECIMAL_MARK")
         read = {

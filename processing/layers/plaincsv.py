@@ -1,4 +1,4 @@
-"""Plain CSV tables, which QGIS misreads if they have a title, odd delimiters or another encoding."""
+"""Plain CSV tables, which QGIS misreads if they have a title or are not in UTF-8."""
 
 from collections.abc import Sequence
 from pathlib import Path

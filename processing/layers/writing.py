@@ -34,15 +34,22 @@ def fields_of(layer: Layer) -> QgsFields:
 
 
 def write_features(layer: Layer, fields: QgsFields, sink: QgsFeatureSink, target: str) -> None:
+    # A sink copies what it is given, so one feature and one geometry serve for all the rows.
+    feature, geometry = QgsFeature(fields), QgsGeometry()
+    fast = QgsFeatureSink.Flags(QgsFeatureSink.Flag.FastInsert)
     for start in range(0, len(layer), BATCH):
         rows = layer.rows.iloc[start : start + BATCH]
         records = zip(*(_plain_values(rows[name]) for name in rows.columns), strict=True)
         geometries = repeat(None) if layer.wkb is None else layer.wkb[start : start + BATCH]
-        features = [
-            _feature(fields, record, wkb) for record, wkb in zip(records, geometries, strict=False)
-        ]
-        if not sink.addFeatures(features, QgsFeatureSink.Flag.FastInsert):
-            raise write_failure(target, sink.lastError())
+        for record, wkb in zip(records, geometries, strict=False):
+            feature.setAttributes(list(record))
+            if wkb is None:
+                feature.clearGeometry()
+            else:
+                geometry.fromWkb(wkb)
+                feature.setGeometry(geometry)
+            if not sink.addFeature(feature, fast):
+                raise write_failure(target, sink.lastError())
     if not sink.flushBuffer():
         raise write_failure(target, sink.lastError())
 
@@ -60,13 +67,3 @@ def write_failure(target: str, cause: object) -> RidershedError:
 def _plain_values(column: pd.Series) -> list[Any]:
     """Python's own types and None: QGIS refuses NumPy's, and would store NaN as a number."""
     return column.astype(object).where(column.notna(), None).tolist()
-
-
-def _feature(fields: QgsFields, record: tuple[Any, ...], wkb: bytes | None) -> QgsFeature:
-    feature = QgsFeature(fields)
-    feature.setAttributes(list(record))
-    if wkb is not None:
-        geometry = QgsGeometry()
-        geometry.fromWkb(wkb)
-        feature.setGeometry(geometry)
-    return feature

@@ -46,6 +46,13 @@ def test_a_wide_total_beyond_the_periods_counts_in_all_day(tmp_path):
     assert done.flows == {("A", "B"): [3, None, 2, 40], ("B", "A"): [0, None, 0, 5]}
 
 
+def test_wide_periods_that_are_not_defined_count_in_all_day(tmp_path):
+    rows = [["x", "y", "早高峰", "evening", "km", 17], ["A", "B", 8, 5, 12.5, 2]]
+    done = flows_of(tmp_path, rows, LAYOUT="wide", ORIGIN="1", DESTINATION="2")
+    assert done.flows == {("A", "B"): [4, None, 1, 15]}
+    assert "names in PERIODS: km." in done.log
+
+
 @pytest.mark.parametrize("hours", [[16, 17], ["16:00-18:00"], ["2020-07-15 16:00"]])
 def test_a_period_may_not_cut_a_bin(tmp_path, hours):
     rows = [LONG, *(("A", "B", hour, 5) for hour in hours)]
@@ -62,6 +69,7 @@ def test_a_period_may_not_cut_a_bin(tmp_path, hours):
         (["12,5", "1,250"], ";", 13.75),
         (["1.427,5", "1.000"], ";", 2427.5),
         (["1 427", "1\u00a0000", "1'000"], "\t", 3427),
+        (["１２．５", "3"], ",", 15.5),
         (["1.427", "0.5"], ",", 1.927),
         (["4", "5", "6", "-1", "<5", ""], ",", 15),
     ],
@@ -69,6 +77,11 @@ def test_a_period_may_not_cut_a_bin(tmp_path, hours):
 def test_numbers(tmp_path, counts, delimiter, total):
     rows = [["origin", "destination", "trips"], *(("A", "B", count) for count in counts)]
     assert flows_of(tmp_path, rows, delimiter).flows == {("A", "B"): [pytest.approx(total)]}
+
+
+def test_a_row_of_totals_is_not_counted_twice(tmp_path):
+    rows = [["hour", *LONG[:2], "trips"], (7, "A", "B", 4), ("Sum of all", "", "", 4)]
+    assert flows_of(tmp_path, rows).counts == [2, 4, 4]
 
 
 def test_an_ambiguous_mark_is_not_guessed(tmp_path):
@@ -83,8 +96,9 @@ def test_a_file_without_dates_needs_its_days(tmp_path):
     with pytest.raises(QgsProcessingException, match="DAY_COUNT"):
         flows_of(tmp_path, rows, DAY_COUNT=None)
     assert flows_of(tmp_path, rows, DAY_COUNT=21).flows == {("A", "B"): [2, None, None, 4]}
-    monthly = [[*LONG, "date"], ("A", "B", 7, 84, "2020-02-01")]
-    assert flows_of(tmp_path, monthly, DAY_COUNT=21).flows == {("A", "B"): [2, None, None, 4]}
+    for month in ("2020-02-01", "2020-02"):
+        monthly = [[*LONG, "date"], ("A", "B", 7, 84, month)]
+        assert flows_of(tmp_path, monthly, DAY_COUNT=21).flows == {("A", "B"): [2, None, None, 4]}
 
 
 @pytest.mark.parametrize(

@@ -141,7 +141,7 @@ def _own_rules(table: Table, categories: list[str]) -> dict[str, str]:
         raise RidershedError(
             tr(
                 "{layer} must have a category in its first field and that category's class in "
-                "its second.",
+                "its second, with no title above the header.",
                 layer=table.name,
             )
         )

@@ -37,19 +37,30 @@ def exclusive(stations: Stations, shapes: np.ndarray, progress: Progress) -> np.
         distances = ground.short_distances(stations.lonlat[others], here)
         if (distances < SAME_PLACE_METRES).any():
             raise _inseparable(stations.ids[[row, *others[distances < SAME_PLACE_METRES]]])
-        reach = np.hypot(*local_plane(shapely.get_coordinates(shape), here).T).max()
+        whole_reach = reach = _reach(shape, here)
         for other, distance in zip(others[distances.argsort()], np.sort(distances), strict=True):
-            nearer = _nearer_side(stations.lonlat[other], here, 1.1 * reach + distance)
+            if distance > 2 * reach + 1:
+                break
+            nearer = _nearer_side(stations.lonlat[other], here, 1.1 * whole_reach + distance)
             if shapely.intersects(shape, nearer):
                 lost = ground.polygons_of(shapely.intersection(shapes[other], nearer))
-                shape = shapely.difference(shape, lost)
-        pieces = ground.parts(np.array([shape]))[0]
-        return shapely.MultiPolygon(list(pieces[ground.areas_km2(pieces) > SPECK_KM2]))
+                shape = _without_specks(shapely.difference(shape, lost))
+                reach = _reach(shape, here)
+        return ground.polygons_of(shape)
 
     own = np.array(progress.map(own_part, range(len(shapes))))
     if shapely.is_empty(own).any():
         raise _inseparable(stations.ids[shapely.is_empty(own)])
     return own
+
+
+def _reach(shape: shapely.Geometry, station: np.ndarray) -> float:
+    return ground.short_distances(shapely.get_coordinates(shape), station).max(initial=0)
+
+
+def _without_specks(shape: shapely.Geometry) -> shapely.MultiPolygon:
+    pieces = shapely.get_parts(shape)
+    return shapely.MultiPolygon(list(pieces[ground.areas_km2(pieces) > SPECK_KM2]))
 
 
 def _nearer_side(rival: np.ndarray, station: np.ndarray, reach: float) -> shapely.Polygon:

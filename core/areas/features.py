@@ -16,7 +16,7 @@ from ..tables import Table
 from . import ground
 
 SAMPLED_SHAPES = 2000
-BATCH = 20_000
+BATCH = 4000
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,15 @@ class Features(Table):
         is_point = shapely.get_dimensions(shapes) == ground.POINT
         point_rows, rows = np.flatnonzero(placed & is_point), np.flatnonzero(placed & ~is_point)
         points, owners = shapely.get_coordinates(shapes[point_rows], return_index=True)
-        near = rows[meeting(shapes[rows], windows)]
+        near = rows[_meeting(shapes[rows], windows, progress)]
+        steps = progress.without_bar().each(batches(near))
+        projected = [shapely.transform(shapes[batch], to_lonlat) for batch, _ in steps]
         return cls(
             table.name,
             table.rows,
             to_lonlat(points),
             point_rows[owners],
-            shapely.transform(shapes[near], to_lonlat),
+            np.concatenate(projected),
             near,
             WholeLayer(shapes[rows], to_lonlat),
         )
@@ -151,12 +153,17 @@ class PointIndex:
         return np.sort(self._order[inside])
 
 
-def meeting(shapes: np.ndarray, others: np.ndarray) -> np.ndarray:
+def batches(items: np.ndarray) -> list[np.ndarray]:
+    """At least one batch, each small enough to cancel between."""
+    return np.array_split(items, 1 + len(items) // BATCH)
+
+
+def _meeting(shapes: np.ndarray, others: np.ndarray, progress: Progress) -> np.ndarray:
     """Whether each shape's bounding box meets that of any of the others."""
     tree, found = shapely.STRtree(others), np.zeros(len(shapes), bool)
-    # In batches, as wide catchments would make a pair of nearly every shape and station.
-    for start in range(0, len(shapes), BATCH):
-        found[start + tree.query(shapes[start : start + BATCH])[0]] = True
+    for batch in batches(np.arange(len(shapes))):
+        progress.check()
+        found[batch[tree.query(shapes[batch])[0]]] = True
     return found
 
 

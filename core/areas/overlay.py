@@ -12,9 +12,8 @@ from ..language import tr
 from ..progress import Progress
 from . import ground
 from .catchments import Catchments
-from .features import Features, PointIndex, report_unusable
+from .features import Features, PointIndex, batches, report_unusable
 
-BATCH = 2500
 # Neighbours that merely share an edge overlap by rounding error.
 GRAZE = 1e-9
 
@@ -42,8 +41,8 @@ class Overlay:
         self._shapes = features.shapes.copy()
         self._dimensions = shapely.get_dimensions(self._shapes)
         self._sizes = np.zeros(len(self._shapes))
-        batches = np.array_split(np.arange(len(self._shapes)), 1 + len(self._shapes) // BATCH)
-        if repairs := sum(progress.part(0, 0.3).map(self._make_ready, batches)):
+        rows = batches(np.arange(len(self._shapes)))
+        if repairs := sum(progress.part(0, 0.3).map(self._make_ready, rows)):
             progress.info(
                 tr(
                     "{layer}: {count} invalid polygons repaired.",
@@ -73,8 +72,10 @@ class Overlay:
 
         def dissolved(at: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             found = self._meeting(at)
-            union = shapely.union_all(self._cut(found, at)[0])
-            pieces = ground.parts(np.array([ground.polygons_of(union)]))[0]
+            pieces = ground.parts(self._cut(found, at)[0])[0]
+            pieces = pieces[shapely.area(pieces) > 0]
+            alone = np.bincount(shapely.STRtree(pieces).query(pieces, "intersects")[0]) == 1
+            pieces = np.append(pieces[alone], shapely.get_parts(shapely.union_all(pieces[~alone])))
             return found, ground.areas_km2(pieces), self._weights(pieces, ground.POLYGON, at)
 
         return self._map(dissolved, lambda found: found[1] @ found[2])

@@ -94,7 +94,7 @@ def test_the_users_table_gives_every_class_a_column():
         counts(parameters={"POI_TABLE": torn}, category=categories)
 
 
-@pytest.mark.parametrize("top", ["category,class\n", "", "My classes,\n,\ncategory,class\n"])
+@pytest.mark.parametrize("top", ["category,class\n", "", "Mine,v2\n,\ncategory,class\n"])
 def test_a_table_reads_the_same_with_a_title_or_no_header(top, tmp_path):
     (tmp_path / "t.csv").write_text(f"{top}cafe,food\nzoo,fun\n")
     found = counts(parameters={"POI_TABLE": tmp_path / "t.csv"}, category=["cafe", "zoo"])
@@ -103,7 +103,7 @@ def test_a_table_reads_the_same_with_a_title_or_no_header(top, tmp_path):
 
 def test_garbled_categories_point_at_the_encoding():
     with pytest.raises(QgsProcessingException, match="encoding"):
-        counts(category=["住宅".encode("gbk").decode(errors="replace")])
+        counts(category=["餐饮".encode("gbk").decode(errors="replace")])
 
 
 def test_a_polygon_counts_at_its_centre_and_an_empty_catchment_has_no_mix():

@@ -1,26 +1,19 @@
-"""What the three importers share: their parameters, and the run from settings to outputs."""
+"""The parameters that the three importers share."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
 from qgis.core import QgsProcessingOutputNumber
 
 from ..core.language import tr
 from . import parameters
-from .algorithm import Algorithm, Definition
+from .algorithm import Definition
 from .parameters import advanced
-
-if TYPE_CHECKING:
-    from ..core.flows.importing import Reader
-    from ..core.flows.settings import Cleaning, Settings
-    from ..core.report.document import Report
-    from .job import Job
 
 DEFAULT_PERIODS = "am=07:00-09:00, midday=11:00-13:00, pm=17:00-19:00"
 DEFAULT_DAY_START = "03:00"
+DEFAULT_WEEKEND = "sat, sun"
 
 
 def column(name: str, label: str, help: str) -> Definition:
@@ -61,89 +54,6 @@ def definitions(own: Sequence[Definition], exit_times: bool = True) -> list[Defi
     )
     rare = [*_reading_options(), *_day_options(), *_rules(exit_times)]
     return [source, *own, *_choices(), *_stations(), *map(advanced, rare), *_outputs()]
-
-
-def run(job: Job, read: Reader, importer: Algorithm) -> None:
-    from ..core.flows.checks import TooManyUnmatched
-    from ..core.flows.files import find_files
-    from ..core.flows.headers import ROLES
-    from ..core.flows.importing import import_fares
-    from .styles.flows import ridership_style
-
-    settings = _settings(job, ROLES[importer.name()])
-    for file in find_files(settings.path):
-        job.outputs.protect(str(file.path))
-    layer = job.optional_layer("STATIONS")
-    if layer is not None:
-        settings = replace(settings, station_ids=list(job.stations(layer, located=False).ids))
-    try:
-        imported = import_fares(read, settings, job.progress.part(0, 0.95))
-    except TooManyUnmatched as error:
-        # The table is the way out of this error, so it alone is written.
-        job.outputs.layer("UNMATCHED", error.table)
-        job.outputs.commit()
-        raise
-
-    def report() -> Report:
-        from ..core.report.fares import fare_report
-
-        return fare_report(importer.displayName(), imported, settings, job.progress.warnings)
-
-    counts = imported.ridership
-    ridership = counts.reset_index() if layer is None else layer.with_columns(counts)
-    job.outputs.layer("OUTPUT", imported.flows)
-    job.outputs.layer("RIDERSHIP", ridership, ridership_style(counts))
-    job.outputs.layer("UNMATCHED", imported.unmatched)
-    job.outputs.report(report)
-    job.outputs.value("ROWS_READ", imported.rows_read)
-    for name, trips in [("TRIPS_FOUND", imported.trips_found), ("TRIPS_KEPT", imported.trips_kept)]:
-        job.outputs.value(name, int(trips) if trips.is_integer() else trips)
-
-
-def _settings(job: Job, roles: Sequence[str]) -> Settings:
-    from ..core.flows.periods import parse_clock, parse_periods
-    from ..core.flows.settings import DayChoice, Settings, parse_dates, parse_weekend
-
-    days = DayChoice(
-        kind=job.choice("DAYS"),
-        excluded=parse_dates(job.text("EXCLUDE_DATES")),
-        count=job.optional_number("DAY_COUNT"),
-        start_minute=parse_clock(job.text("DAY_START") or DEFAULT_DAY_START, "DAY_START"),
-        weekend=parse_weekend(job.text("WEEKEND") or "sat, sun"),
-        least_share=job.number("MIN_DAY_SHARE"),
-    )
-    return Settings(
-        path=job.text("INPUT"),
-        columns={role: job.text(role) for role in roles},
-        encoding=job.text("ENCODING"),
-        sheet=job.text("SHEET"),
-        filter=job.text("FILTER"),
-        time_format=job.text("TIME_FORMAT"),
-        time_zone=job.text("TIME_ZONE"),
-        periods=parse_periods(job.text("PERIODS")),
-        days=days,
-        cleaning=_cleaning(job, exit_times="COUNT" not in roles),
-        aliases=job.optional_layer("ALIASES", geometry=False),
-        most_unmatched=job.number("MAX_UNMATCHED"),
-    )
-
-
-def _cleaning(job: Job, exit_times: bool) -> Cleaning:
-    """The preset, with each rule that the user has set."""
-    from ..core.flows.periods import parse_clock
-    from ..core.flows.settings import PRESETS
-
-    switches = ["SAME_STATION", *["NO_EXIT_TIME", "REVERSED", "TWO_DATES"] * exit_times]
-    rules: dict[str, Any] = {
-        name.lower(): job.choice(name) == "drop"
-        for name in switches
-        if job.choice(name) != "preset"
-    }
-    if exit_times and job.given("MAX_MINUTES"):
-        rules["longest_minutes"] = job.number("MAX_MINUTES")
-    if job.text("EARLIEST"):
-        rules["earliest_minute"] = parse_clock(job.text("EARLIEST"), "EARLIEST")
-    return replace(PRESETS[job.choice("CLEANING")], **rules)
 
 
 def _choices() -> list[Definition]:
@@ -252,7 +162,7 @@ def _day_options() -> list[Definition]:
             DEFAULT_DAY_START,
         ),
         parameters.text(
-            "WEEKEND", tr("Weekend"), tr("The days of the weekend, in English."), "sat, sun"
+            "WEEKEND", tr("Weekend"), tr("The days of the weekend, in English."), DEFAULT_WEEKEND
         ),
         parameters.number(
             "MIN_DAY_SHARE",

@@ -104,7 +104,7 @@ def require_trips(account: pd.DataFrame, calendar: Calendar, settings: Settings)
         raise RidershedError(
             tr(
                 "No day is left with DAYS set to '{days}'. The records are from {dates}. Change "
-                "DAYS or EXCLUDE_DATES. {reasons}.",
+                "DAYS, EXCLUDE_DATES or MIN_DAY_SHARE. {reasons}.",
                 days=settings.days.kind,
                 dates=listing(map(date_text, busiest), 5),
                 reasons=reasons,

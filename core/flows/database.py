@@ -19,7 +19,7 @@ import pandas as pd
 from ..errors import RidershedError, listing
 from ..language import tr
 from ..progress import Progress, thread_count
-from .files import DataFile, damaged, wrong_encoding
+from .files import TEXTS, DataFile, damaged, wrong_encoding
 from .sheets import Row, Sheet
 
 Result = TypeVar("Result")
@@ -102,7 +102,7 @@ class Database:
             and sheet.start <= 1
             and not self._rewrites
             and not sheet.file.member
-            and sheet.file.path.suffix in (".csv", ".tsv", ".txt", ".gz")
+            and sheet.file.path.suffix in TEXTS
         )
         path = sheet.file.path if in_place else self._plain_copy(sheet, progress)
         self._names[str(path)] = sheet.name

@@ -28,6 +28,8 @@ SERIAL = r"^[345]\d{4}(?:[.,]\d+)?$"
 UTC_MARK = r"(?:\dZ|:\d\d(?:\.\d+)? ?(?:\+00(?::?00)?|UTC|GMT))$"
 MORNING = r"(?:^|[\d ])a\.? ?m\b|上午|오전"
 AFTERNOON = r"(?:^|[\d ])p\.? ?m\b|下午|오후"
+# Any other letter or digit may be a part of the time that the pattern missed.
+ONLY_CODES = re.compile(r"(%[a-zA-Z]|[-/.,: TZ年月日])+((?<=[MSf])[-+]\d\d(:?\d\d)?)?")
 ORDERS = {"dmy": ("%d", "%m", "%Y"), "mdy": ("%m", "%d", "%Y"), "ymd": ("%Y", "%m", "%d")}
 
 
@@ -114,8 +116,7 @@ def quick_patterns(sample: Sequence[str], order: str, needs: Sequence[str]) -> l
     usable = [
         pattern
         for pattern, _ in patterns.most_common()
-        if all(code in pattern for code in needs)
-        and not re.search(r"\d|[^\x00-\x7f]|(?<!%)[ap]\.?m", pattern.split("+")[0], re.IGNORECASE)
+        if all(code in pattern for code in needs) and ONLY_CODES.fullmatch(pattern)
     ]
     # %Y would take the 20 of 15/07/20 for the year 20.
     return sorted(usable[:3], key=lambda pattern: "%y" not in pattern)
@@ -127,8 +128,8 @@ def _pattern_of(value: str, order: str) -> str:
         return pattern if len(parts[3]) == 4 else pattern.replace("%Y", "%y")
 
     if re.fullmatch(r"(19|20)\d{6}(\d{4}|\d{6})?", value):
-        return "%Y%m%d%H%M%S"[: len(value) - 2] if len(value) != 12 else ""
-    value = re.sub(r"^\d{4}([-/.])\d\d?\1\d\d?", r"%Y\1%m\1%d", value)
+        return "%Y%m%d%H%M%S"[: len(value) - 2]
+    value = re.sub(r"^\d{4}([-/.年])\d\d?([-/.月])\d\d?", r"%Y\1%m\2%d", value)
     if order:
         value = re.sub(r"^(\d\d?)([-/.])\d\d?\2(\d{4}|\d\d)\b", short_date, value)
     value = re.sub(r"^\d\d?([- ])[A-Za-z]{3}\1\d{4}", r"%d\1%b\1%Y", value)

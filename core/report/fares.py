@@ -112,6 +112,7 @@ def time_of_day(profile: pd.DataFrame, periods: Sequence[Period], day_start: int
         )
     bars = profile["start"], profile["rate"], profile["length"]
     axes.bar(*bars, align="edge", color=palette.BLUE, edgecolor="white", linewidth=0.4)
+    axes.margins(y=0.15)
     axes.set_xlim(day_start, day_start + DAY_MINUTES)
     axes.xaxis.set_major_locator(MultipleLocator(120))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda minute, _: clock_text(int(minute))))
@@ -192,7 +193,7 @@ def _periods(imported: Imported) -> pd.DataFrame:
             tr("Time"): list(spans.values()),
             tr("Days"): [imported.calendar.divisors[name] for name in spans],
             tr("Pairs with a trip"): [(imported.flows[name] > 0).sum() for name in spans],
-            tr("Mean flow"): [imported.flows[name].sum(min_count=1) for name in spans],
+            tr("Sum of flows"): [imported.flows[name].sum(min_count=1) for name in spans],
             tr("Unit"): [labels.flow_unit(name) for name in spans],
         }
     )

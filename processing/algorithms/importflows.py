@@ -70,6 +70,7 @@ class ImportFlows(Algorithm):
         from ...core.flows.counts import read_long
         from ...core.flows.matrix import read_matrix
         from ...core.flows.wide import read_wide
+        from ..importing import run_import
 
         mark = job.choice("DECIMAL_MARK")
         read = {
@@ -77,4 +78,4 @@ class ImportFlows(Algorithm):
             "wide": partial(read_wide, mark=mark),
             "matrix": partial(read_matrix, mark=mark, rows_are=job.choice("MATRIX_ROWS")),
         }[job.choice("LAYOUT")]
-        importers.run(job, read, self)
+        run_import(job, read, self)

@@ -53,8 +53,9 @@ class ImportTaps(Algorithm):
 
     def execute(self, job: Job) -> None:
         from ...core.flows.taps import read_taps
+        from ..importing import run_import
 
         read = partial(
             read_taps, entry_values=job.text("ENTRY_VALUES"), exit_values=job.text("EXIT_VALUES")
         )
-        importers.run(job, read, self)
+        run_import(job, read, self)

@@ -43,5 +43,6 @@ class ImportTrips(Algorithm):
 
     def execute(self, job: Job) -> None:
         from ...core.flows.trips import read_trips
+        from ..importing import run_import
 
-        importers.run(job, read_trips, self)
+        run_import(job, read_trips, self)

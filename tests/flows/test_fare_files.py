@@ -99,7 +99,8 @@ def test_folders_wildcards_and_archives(tmp_path):
 
 def test_parquet_and_xlsx_with_typed_times(tmp_path):
     source = str(write(tmp_path, CLEAN))
-    duckdb.connect().read_csv(source).write_parquet(str(tmp_path / "fares.parquet"))
+    with duckdb.connect() as writer:
+        writer.read_csv(source).write_parquet(str(tmp_path / "fares.parquet"))
     with gdal.ExceptionMgr(useExceptions=True):
         typed = gdal.OpenEx(source, open_options=["AUTODETECT_TYPE=YES"])
         gdal.VectorTranslate(str(tmp_path / "fares.xlsx"), typed, format="XLSX")
@@ -117,7 +118,7 @@ def seconds(time):
         *("%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M:%S.%f+08:00", "%Y%m%d%H%M%S", "%Y%m%d%H%M"),
         *("%d %B %Y, %H:%M", "%b %d, %Y %I:%M %p", "%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y %H:%M"),
         *("%d/%m/%y %H:%M", "%d-%b-%y %H:%M", "%Y年%m月%d日 %H时%M分", "%a %d %b %Y %H:%M"),
-        "%Y%m%d %H:%M:%S",
+        *("%Y%m%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S-07:00", "%Y年%m月%d日 %H:%M"),
         lambda t: f"{t.year}/{t.month}/{t.day} {t.hour}:{t:%M}",
         lambda t: f"{t:%Y/%m/%d} {'上下'[t.hour // 12]}午{t:%I:%M:%S}",
         lambda t: f"{t - timedelta(hours=3):%Y-%m-%d} {(t.hour - 3) % 24 + 3:02d}:{t:%M}",

@@ -4,6 +4,7 @@ from typing import Any
 
 from qgis.core import Qgis, QgsApplication
 from qgis.PyQt import sip
+from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QAction, QIcon
 from qgis.PyQt.QtWidgets import QPushButton
 
@@ -24,6 +25,7 @@ class RidershedPlugin:
         self.provider: RidershedProvider | None = None
         self.actions: list[QAction] = []
         self.notice: Any = None
+        self.panel: Any = None
         language.use(QgsApplication.locale())
         use_packages_folder()
 
@@ -36,7 +38,13 @@ class RidershedPlugin:
         self.initProcessing()
         install = QAction(QIcon(icon_path("installdependencies")), tr("Install dependencies…"))
         install.triggered.connect(self.offer_installation)
-        self.actions = [install]
+        toggle = QAction(QIcon(icon_path("ridershed")), tr("Ridershed panel"))
+        toggle.setCheckable(True)
+        toggle.triggered.connect(self.show_panel)
+        demo = QAction(QIcon(icon_path("demodata")), tr("Load the demo city"))
+        demo.triggered.connect(self.load_demo)
+        self.actions = [toggle, demo, install]
+        self.iface.addToolBarIcon(toggle)
         for action in self.actions:
             self.iface.addPluginToMenu(MENU, action)
         if missing := packages.missing():
@@ -48,17 +56,42 @@ class RidershedPlugin:
 
             close_dialog()
             self._remove_notice()
+            self._remove_panel()
+            self.iface.removeToolBarIcon(self.actions[0])
         while self.actions:
             self.iface.removePluginMenu(MENU, self.actions.pop())
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider)
             self.provider = None
 
+    def show_panel(self, visible: bool = True) -> None:
+        """The panel is built on first use, so that it costs QGIS's start nothing."""
+        if self.panel is None:
+            from .ui.panel import Panel
+
+            self.panel = Panel(self.iface)
+            self.iface.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.panel)
+            self.panel.visibilityChanged.connect(self.actions[0].setChecked)
+        self.panel.setUserVisible(visible)
+        self.actions[0].setChecked(visible)
+
+    def load_demo(self) -> None:
+        self.show_panel()
+        self.panel.turn_to(0)
+        self.panel.start_run(self.panel.start)
+
     def offer_installation(self) -> None:
         from .ui.dependency_dialog import show_dialog
 
         self._remove_notice()
         show_dialog(self.iface.mainWindow())
+
+    def _remove_panel(self) -> None:
+        if self.panel is not None:
+            self.panel.shut_down()
+            self.iface.removeDockWidget(self.panel)
+            self.panel.deleteLater()
+            self.panel = None
 
     def _show_notice(self, missing: str) -> None:
         bar = self.iface.messageBar()

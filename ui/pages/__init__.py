@@ -1,0 +1,1 @@
+"""The panel's pages, one for each step of a study."""

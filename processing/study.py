@@ -6,6 +6,8 @@ start. So a study has parameters of its own, and reads its model only when it ru
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -64,11 +66,15 @@ class Study(Algorithm):
             if not output.flags() & Qgis.ProcessingParameterFlag.Optional
         ]
         temporary = dict.fromkeys(needed, "TEMPORARY_OUTPUT")
-        results, _ = model.run(temporary | given, context, feedback, catchExceptions=False)
+        with _own_context(context) as inner:
+            ran, _ = model.run(temporary | given, inner, feedback, catchExceptions=False)
         if feedback.isCanceled():
             raise QgsProcessingException(tr("Cancelled. Finished steps have kept their outputs."))
         unasked = temporary.keys() - given.keys()
-        return self._own_results(results, unasked, context)
+        outputs = _named_outputs(model, ran["CHILD_RESULTS"])
+        results = {name: value for name, value in outputs.items() if name not in unasked}
+        self._label_layers(results, context)
+        return results
 
     def _is_given(self, name: str, job: Job) -> bool:
         definition = self.parameterDefinition(name)
@@ -91,20 +97,12 @@ class Study(Algorithm):
         elif kind == "source" and (layer := self.parameterAsVectorLayer(values, name, context)):
             job.outputs.protect(layer.source())
 
-    def _own_results(
-        self, results: dict[str, Any], unasked: set[str], context: QgsProcessingContext
-    ) -> dict[str, Any]:
-        # A number comes back under a name such as 'forecast:Net trips'.
-        named = {key.rpartition(":")[2].lower().replace(" ", "_"): results[key] for key in results}
-        own = {}
-        for output in self.outputDefinitions():
-            if (value := named.get(output.name())) is None or output.name() in unasked:
-                continue
-            own[output.name()] = value
+    def _label_layers(self, results: dict[str, Any], context: QgsProcessingContext) -> None:
+        """Give the layers that QGIS will load their translated titles."""
+        for name, value in results.items():
             if isinstance(value, str) and context.willLoadLayerOnCompletion(value):
                 details = context.layerToLoadOnCompletionDetails(value)
-                details.name, details.outputName = output.description(), output.name()
-        return own
+                details.name, details.outputName = self.outputDefinition(name).description(), name
 
 
 class StudyStep(Algorithm):
@@ -121,3 +119,34 @@ class StudyStep(Algorithm):
 
 def registered(name: str) -> QgsProcessingAlgorithm:
     return QgsApplication.processingRegistry().algorithmById(f"ridershed:{name}")
+
+
+def _named_outputs(model: QgsProcessingModelAlgorithm, steps: dict[str, Any]) -> dict[str, Any]:
+    """The outputs that the steps made. A model's own results leave out the numbers."""
+    return {
+        model.safeName(label): value
+        for step_id, step in model.childAlgorithms().items()
+        for label, output in step.modelOutputs().items()
+        if (value := steps.get(step_id, {}).get(output.childOutputName())) is not None
+    }
+
+
+@contextmanager
+def _own_context(outer: QgsProcessingContext) -> Iterator[QgsProcessingContext]:
+    """A context for one run of a model, which shares the outer one's layers.
+
+    A context remembers the steps that have run in it, and a second model would skip as many.
+    """
+    inner, carrier = QgsProcessingContext(), QgsProcessingContext()
+    inner.copyThreadSafeSettings(outer)
+    inner.takeResultsFrom(carrier)  # to forget the steps, which were copied too
+    inner.temporaryLayerStore().transferLayersFromStore(outer.temporaryLayerStore())
+    try:
+        yield inner
+    finally:
+        # Only `takeResultsFrom` moves post-processors, but it replaces what the taker had.
+        carrier.takeResultsFrom(outer)
+        for layer, details in inner.layersToLoadOnCompletion().items():
+            carrier.addLayerToLoadOnCompletion(layer, details)
+        inner.takeResultsFrom(carrier)
+        outer.takeResultsFrom(inner)

@@ -41,7 +41,8 @@ LEGEND = {
     "odstudy": ("effects", "catchments", "thresholds", "importance", "scores"),
 }
 SHOWN = ("scenario", "ridership")
-COVERED = ("stations", "plan_stations")
+GROUPS_ABOVE = 2
+"""The plan and the metro stay on top, or the catchments would hide them."""
 
 
 def city_layers(city: Path, layers: dict[str, str]) -> dict[str, str]:
@@ -52,21 +53,18 @@ def run_demo(folder: Path) -> None:
     city = folder / "city"
     _run("demodata", {"OUTPUT": str(city)})
     today = {**city_layers(city, TODAY), "INPUT": str(city / TRIPS)}
-    _run_study("odstudy", folder, today | {"TARGETS": "am;pm"})
-    _run_study("stationstudy", folder, today | {"TARGETS": "am_in"})
+    _run_study("odstudy", folder, today)
+    _run_study("stationstudy", folder, today)
     model = str(folder / "odstudy" / "model.ridershed")
     _run_study("scenario", folder, {**city_layers(city, PLANNED), "MODEL": model})
 
 
 def write_results_project(folder: Path) -> Path:
-    """The city's own project, with a group of results for each study on top."""
+    """The city's own project, with a group of results for each study."""
     project, path = QgsProject(), folder / "results.qgz"
     project.read(str(folder / "city" / PROJECT))
     root = project.layerTreeRoot()
-    for node in root.findLayers():
-        if node.layer().source().rpartition("layername=")[2] in COVERED:
-            node.setItemVisibilityChecked(False)
-    for position, (name, outputs) in enumerate(LEGEND.items()):
+    for position, (name, outputs) in enumerate(LEGEND.items(), GROUPS_ABOVE):
         study = registered(name)
         group = root.insertGroup(position, study.displayName())
         for output in outputs:

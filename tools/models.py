@@ -59,6 +59,8 @@ def station_study() -> list[Step]:
         (*ID, "VARIABLES", "MAX_CORRELATION"),
         fields,
         {"OUTPUT": "screening", "REPORT": "screening_report"},
+        # A city too small for MGWR then still gets its boosted model.
+        after=("explanation", ""),
     )
     regressions = [
         Step(
@@ -90,12 +92,12 @@ def station_study() -> list[Step]:
         {**fields, "REGRESSION_VARIABLES": kept},
         {"SCORES": "comparison", "REPORT": "comparison_report"},
     )
-    steps = [fares(), *measuring(made("fares", "RIDERSHIP")), targets, screen, *regressions]
-    return [*steps, training, explanation(), comparison]
+    preparation = [fares(), *measuring(made("fares", "RIDERSHIP")), targets]
+    return [*preparation, training, explanation(), screen, *regressions, comparison]
 
 
 def scenario() -> list[Step]:
-    differences = ", ".join(f"parameter('{name}')" for name in NO_BUILD_LAYERS.values())
+    differences = ", ".join(f"@{name}" for name in NO_BUILD_LAYERS.values())
     has_no_build = branch(
         "has_no_build", "Is there a no-build case?", f"coalesce({differences}) IS NOT NULL"
     )

@@ -67,7 +67,11 @@ def assert_runs_the_demo(profiles, plugin):
     qgis_process(profiles, "plugins", "enable", plugin)
     output = qgis_process(profiles, "run", "ridershed:demodata", "--json", "--", "OUTPUT=demo")
     assert json.loads(output)["results"]["OUTPUT"]
-    assert list((profiles / "demo").glob("*.gpkg"))
+    layers = {"STATIONS": "stations", "LINKS": "lines", "POPULATION": "population"}
+    inputs = [f"{name}=demo/demo_city.gpkg|layername={layer}" for name, layer in layers.items()]
+    inputs += ["INPUT=demo/taps.csv", "TARGETS=am", "VARIABLES=population_density"]
+    qgis_process(profiles, "run", "ridershed:odstudy", "--", *inputs, "report=report.html")
+    assert "Population density" in (profiles / "report.html").read_text("utf-8")
     assert list(profiles.glob(f"profiles/*/python/plugins/{plugin}/core/__pycache__"))
 
 

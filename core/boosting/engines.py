@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
 import re
 from collections.abc import Callable
@@ -10,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from ..errors import RidershedError
 from ..language import tr
@@ -158,8 +156,7 @@ def grow_with_sklearn(sample: Sample, settings: Settings, seed: int, progress: P
     )
     # It refuses a column with no value at all, which a fold can have.
     matrix = np.where(np.isnan(sample.matrix).all(axis=0), 0.0, sample.matrix)
-    with _thread_pools().limit(limits=1, user_api="openmp"):
-        regressor.fit(matrix, target, None if (weight == 1).all() else weight)
+    regressor.fit(matrix, target, None if (weight == 1).all() else weight)
     return trees_of_sklearn(regressor)
 
 
@@ -186,11 +183,6 @@ def trees_of_sklearn(regressor: Any) -> Trees:
 def _smallest_leaf(sample: Sample, settings: Settings) -> int:
     """A small network has too few rows for the usual leaves."""
     return max(min(settings.smallest_leaf, len(sample.target) // (2 * settings.leaves)), 1)
-
-
-@functools.cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 ENGINES: dict[str, Engine] = {"lightgbm": grow_with_lightgbm, "sklearn": grow_with_sklearn}

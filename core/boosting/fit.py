@@ -45,13 +45,9 @@ class Fit:
         return self.passengers(self.start(matrix) + self.trees.staged_scores(matrix, tree_counts))
 
     def linear_terms(self, values: np.ndarray, feature: int) -> np.ndarray:
-        return np.zeros(len(values)) if self.linear is None else self.linear.terms(values, feature)
+        return np.zeros(values.shape) if self.linear is None else self.linear.terms(values, feature)
 
     def shift(self, matrix: np.ndarray, feature: int, values: np.ndarray) -> np.ndarray:
         """The part of the raw score that a feature can change, for each row of trial values."""
-        trees, changed = self.trees.using(feature), np.asfortranarray(matrix).copy("F")
-        scores = []
-        for column in values:
-            changed[:, feature] = column
-            scores.append(trees.score(changed) + self.linear_terms(column, feature))
-        return np.array(scores)
+        in_trees = self.trees.using(feature).scores_with(matrix, feature, values)
+        return in_trees + self.linear_terms(values, feature)

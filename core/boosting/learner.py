@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from ..errors import RidershedError
 from ..language import tr
 from ..progress import Progress
 from .bends import find_bends
-from .design import Design
+from .design import Design, Feature
 from .engines import ENGINES, Sample
 from .fit import Fit
 from .linear import fit_linear, logged
@@ -19,7 +20,7 @@ from .scores import row_losses
 from .settings import Recipe, Settings
 from .trees import Trees
 
-FALLING_VARIABLES = ("minutes",)
+TRAVEL_TIME = Feature("minutes", "pair")
 """A slower journey never brings more passengers."""
 MOST_ROWS = 100_000
 """Beyond this, a recommended fit learns from a weighted sample of the quieter pairs."""
@@ -59,19 +60,15 @@ class Learner:
         self._require_ridership(target)
 
         bends = {} if self.recipe.follows_paper else self._bends(used, weight, counts)
-        start = self._fit_start(matrix, target, weight, bends, settings, counts)
-        if not settings.trees:
-            return start
-        falling = np.array(
-            [
-                feature.side == "pair" and feature.variable in FALLING_VARIABLES
-                for feature in self.design.features
-            ]
-        )
-        sample = Sample(matrix, target, weight, start.start(matrix), falling)
-        return replace(
-            start, trees=ENGINES[self.engine](sample, settings, self.seed, self.progress)
-        )
+        # Fits run side by side, so scikit-learn's own threads would only get in their way.
+        with _thread_pools().limit(limits=1, user_api="openmp"):
+            start = self._fit_start(matrix, target, weight, bends, settings, counts)
+            if not settings.trees:
+                return start
+            falling = np.array([feature == TRAVEL_TIME for feature in self.design.features])
+            sample = Sample(matrix, target, weight, start.start(matrix), falling)
+            trees = ENGINES[self.engine](sample, settings, self.seed, self.progress)
+        return replace(start, trees=trees)
 
     def _bends(
         self, rows: np.ndarray, weight: np.ndarray, counts: np.ndarray
@@ -143,3 +140,8 @@ class Learner:
 
 def trainable_rows(observed: np.ndarray, smallest_flow: float) -> np.ndarray:
     return observed >= smallest_flow if smallest_flow else ~np.isnan(observed)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

@@ -10,7 +10,7 @@ import numpy as np
 
 LEAF = -1
 MOST_LEAVES = 256
-ROWS_AT_ONCE = 16_384
+ROW_BYTES_AT_ONCE = 2048
 NODE_BYTES_AT_ONCE = 2**20
 
 
@@ -64,16 +64,20 @@ class Trees:
         test_of_node[splits] = inverse
         return splits[first], test_of_node
 
-    def goes_left(self, matrix: np.ndarray) -> np.ndarray:
-        """The outcome of each distinct test (first axis) for each row of the matrix."""
-        nodes = self.tests[0]
-        outcomes = np.zeros((max(len(nodes), 1), len(matrix)), dtype=bool)
-        features, starts = np.unique(self.feature[nodes], return_index=True)
-        for feature, start, end in zip(features, starts, [*starts[1:], len(nodes)], strict=False):
-            column, own = np.ascontiguousarray(matrix[:, feature]), nodes[start:end, None]
-            np.less_equal(column, self.threshold[own], out=outcomes[start:end])
-            outcomes[start:end, np.flatnonzero(np.isnan(column))] = self.missing_left[own]
+    def outcomes(self, matrix: np.ndarray) -> np.ndarray:
+        """For each distinct test (first axis), one bit a row: whether the row goes left."""
+        tested = self.feature[self.tests[0]]
+        outcomes = np.zeros((max(len(tested), 1), -(-len(matrix) // 8)), dtype=np.uint8)
+        for feature in np.unique(tested):
+            self._test(feature, matrix[:, feature], outcomes)
         return outcomes
+
+    def _test(self, feature: int, values: np.ndarray, outcomes: np.ndarray) -> None:
+        tests = np.flatnonzero(self.feature[self.tests[0]] == feature)
+        nodes, values = self.tests[0][tests, None], np.ascontiguousarray(values)
+        goes_left = values <= self.threshold[nodes]
+        goes_left[:, np.isnan(values).nonzero()[0]] = self.missing_left[nodes]
+        outcomes[tests] = np.packbits(goes_left, axis=1)
 
     def select(self, wanted: np.ndarray) -> Trees:
         """The trees that a mask marks."""
@@ -101,21 +105,31 @@ class Trees:
 
     def staged_scores(self, matrix: np.ndarray, counts: Sequence[int]) -> np.ndarray:
         """The score of each row after each of these ascending numbers of trees."""
-        scores = np.zeros((len(counts), len(matrix)))
-        for start in range(0, len(matrix) if len(self) else 0, ROWS_AT_ONCE):
-            rows = slice(start, start + ROWS_AT_ONCE)
-            outcomes = np.packbits(self.goes_left(matrix[rows]), axis=1)
-            step = max(1, NODE_BYTES_AT_ONCE * len(self) // (outcomes.shape[1] * len(self.left)))
+        return self._sum_leaves(self.outcomes(matrix), counts)[:, : len(matrix)]
+
+    def scores_with(self, matrix: np.ndarray, feature: int, values: np.ndarray) -> np.ndarray:
+        """The rows' scores with a feature replaced by each row of trial values in turn."""
+        outcomes = np.tile(self.outcomes(matrix), len(values))
+        whole_bytes = np.pad(values, [(0, 0), (0, -len(matrix) % 8)])
+        self._test(feature, whole_bytes.ravel(), outcomes)
+        return self._sum_leaves(outcomes, [len(self)]).reshape(len(values), -1)[:, : len(matrix)]
+
+    def _sum_leaves(self, outcomes: np.ndarray, counts: Sequence[int]) -> np.ndarray:
+        scores = np.zeros((len(counts), 8 * outcomes.shape[1]))
+        for start in range(0, outcomes.shape[1] if len(self) else 0, ROW_BYTES_AT_ONCE):
+            block = outcomes[:, start : start + ROW_BYTES_AT_ONCE]
+            rows = slice(8 * start, 8 * (start + ROW_BYTES_AT_ONCE))
+            step = max(1, NODE_BYTES_AT_ONCE * len(self) // (block.shape[1] * len(self.left)))
             for first in range(0, len(self), step):
                 trees = np.arange(first, min(first + step, len(self)))
-                values = self._leaf_values(trees, outcomes, len(matrix[rows]))
+                values = self._leaf_values(trees, block)
                 stages = np.searchsorted(counts, trees, side="right")
                 for stage in np.unique(stages[stages < len(counts)]):
                     low, high = np.searchsorted(stages, [stage, stage + 1])
                     scores[stage, rows] += values[low:high].sum(axis=0)
         return scores.cumsum(axis=0)
 
-    def _leaf_values(self, trees: np.ndarray, outcomes: np.ndarray, row_count: int) -> np.ndarray:
+    def _leaf_values(self, trees: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
         """Each row's leaf in each tree, found for eight rows a byte rather than row by row."""
         start, end = np.searchsorted(self.tree_of_node, [trees[0], trees[-1] + 1])
         reached = np.empty((end - start, outcomes.shape[1]), dtype=np.uint8)
@@ -139,11 +153,11 @@ class Trees:
         table[tree, number] = self.value[leaves + start]
 
         # Spell out each row's leaf number, from its highest bit to its lowest.
-        row_leaf = np.zeros((len(trees), row_count), dtype=np.uint8)
+        row_leaf = np.zeros((len(trees), 8 * outcomes.shape[1]), dtype=np.uint8)
         for _ in range(bits):
             lower, upper = np.split(in_leaf, 2, axis=1)
             row_leaf += row_leaf
-            row_leaf += np.unpackbits(np.bitwise_or.reduce(upper, axis=1), axis=1, count=row_count)
+            row_leaf += np.unpackbits(np.bitwise_or.reduce(upper, axis=1), axis=1)
             in_leaf = lower | upper
         return table.take(row_leaf + np.arange(len(trees))[:, None] * 2**bits)
 

@@ -7,15 +7,12 @@ they are grouped, and one pass over the rows serves a whole group.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..boosting.trees import LEAF, Trees
-
-ROWS_AT_ONCE = 16_384
 
 
 @dataclass(frozen=True)
@@ -113,9 +110,7 @@ class Outcomes:
     def __init__(self, trees: Trees, matrix: np.ndarray) -> None:
         self.row_count = len(matrix)
         self._test_of_node = trees.tests[1]
-        self._packed = np.hstack(
-            [np.packbits(trees.goes_left(matrix[rows]), axis=1) for rows in row_blocks(len(matrix))]
-        )
+        self._packed = trees.outcomes(matrix)
 
     def codes(self, groups: LeafGroups) -> np.ndarray:
         """Each row's code (second axis) in each group."""
@@ -124,10 +119,6 @@ class Outcomes:
             codes += codes
             codes += np.unpackbits(self._packed[tests], axis=1, count=self.row_count)
         return codes
-
-
-def row_blocks(count: int, most: int = ROWS_AT_ONCE) -> Iterator[slice]:
-    return (slice(start, start + most) for start in range(0, count, most))
 
 
 def _ancestry(trees: Trees) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

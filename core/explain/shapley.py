@@ -12,10 +12,11 @@ from threadpoolctl import threadpool_limits
 from ..boosting.fit import Fit
 from ..boosting.trees import Trees
 from ..progress import Progress
-from .patterns import LeafGroups, Outcomes, row_blocks
+from .patterns import LeafGroups, Outcomes
 
 TABLE_BYTES = 2**20
 """A batch's tables should stay in the processor's cache while the rows look them up."""
+ROWS_AT_ONCE = 4096
 LANES = 8
 """Batches are summed in a fixed number of lanes, so that the thread count changes no digit."""
 LANE_BYTES = 2**28
@@ -85,7 +86,8 @@ def _add_looked_up(values: np.ndarray, tables: np.ndarray, codes: np.ndarray) ->
     """Add each row's line of every table: as a sparse product, one pass does it."""
     group_count, code_count, width = tables.shape
     offsets = np.arange(group_count, dtype=np.int32)[:, None] * np.int32(code_count)
-    for rows in row_blocks(len(values), 4096):
+    for start in range(0, len(values), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
         lines = (codes[:, rows] + offsets).T.ravel()
         starts = np.arange(0, len(lines) + 1, group_count, dtype=np.int32)
         shape = len(starts) - 1, group_count * code_count

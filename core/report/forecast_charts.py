@@ -13,6 +13,7 @@ from .theme import PAGE_WIDTH, chart, new_figure
 from .wording import rough, wrapped
 
 MOST_STATIONS = 25
+NAMED_ON_MAP = 3
 
 
 @chart
@@ -49,6 +50,11 @@ def change_map(stations: pd.DataFrame, column: str, lonlat: np.ndarray) -> Figur
     axes = figure.subplots()
     name = tr("Change ({unit})", unit=labels.unit(column) or tr("passengers"))
     draw_stations(axes, xy, change * ~new, diverging=True, limits=(-reach, reach), label=name)
+    for station in np.argsort(-np.abs(change * ~new))[:NAMED_ON_MAP]:
+        name = wrapped(stations.index[station], 24)
+        axes.annotate(
+            name, xy[station], (6, 0), textcoords="offset points", fontsize=7, va="center"
+        )
     if new.any():
         style = {"marker": "D", "edgecolors": "white", "zorder": 5, "label": tr("New station")}
         axes.scatter(*xy[new].T, 55, palette.INK, **style)

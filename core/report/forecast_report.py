@@ -151,7 +151,7 @@ def _add_reasons(report: Report, tables: ForecastTables, progress: Progress) -> 
             tr(
                 "Forecast: {total}. The existing stations most like it, with their real "
                 "ridership: {stations}.",
-                total=rough(totals[new[index]]),
+                total=f"{rough(totals[new[index]])} {target_unit(totals.name)}",
                 stations=", ".join(peers),
             )
         )

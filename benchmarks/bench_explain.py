@@ -91,8 +91,13 @@ def compare(depth: int) -> Row:
     ours = timed(lambda: shap_values(fit, x, Progress()), 2)[0]
     curves = timed(lambda: all_curves(fit, x), 2)[0]
     return {
-        **{"rows": len(x), "depth": depth, "ours_s": ours, **rivals},
-        **{"shap_ratio": min(rivals.values()) / ours, "curves_s": curves, "brute_s": brute},
+        "rows": len(x),
+        "depth": depth,
+        "ours_s": ours,
+        **rivals,
+        "shap_ratio": min(rivals.values()) / ours,
+        "curves_s": curves,
+        "brute_s": brute,
         "curves_ratio": brute / curves,
     }
 

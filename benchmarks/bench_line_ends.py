@@ -1,4 +1,4 @@
-"""Remove a line's last five stations from Singapore, train, and forecast them through `scenario`."""
+"""Remove a line's last five stations from Singapore, train, and forecast them by `scenario`."""
 
 import tempfile
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The Suzhou search and the whole Singapore study, against 50 steps of BayesSearchCV on LightGBM."""
+"""The Suzhou search and the whole Singapore study, against BayesSearchCV on LightGBM."""
 
 import tempfile
 import warnings

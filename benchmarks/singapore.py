@@ -14,7 +14,7 @@ def layer(name: str) -> str:
 
 
 def run(algorithm: str, **parameters: Any) -> dict[str, Any]:
-    import processing
+    from qgis import processing
 
     values = {k: str(v) if isinstance(v, Path) else v for k, v in parameters.items()}
     return processing.run(algorithm if ":" in algorithm else f"ridershed:{algorithm}", values)
@@ -39,10 +39,15 @@ def fare_file() -> Path:
 
 def land_use() -> dict[str, str]:
     return {
-        **{"POIS": layer("pois"), "POI_CATEGORY": "category", "POPULATION": layer("population")},
-        **{"ROADS": layer("roads"), "BUS_STOPS": layer("bus_stops")},
-        **{"BUS_ROUTES": layer("bus_route_stops"), "BIKE_DOCKS": layer("bike_parking")},
-        **{"ENTRANCES": layer("entrances"), "PRICES": layer("flat_sales")},
+        "POIS": layer("pois"),
+        "POI_CATEGORY": "category",
+        "POPULATION": layer("population"),
+        "ROADS": layer("roads"),
+        "BUS_STOPS": layer("bus_stops"),
+        "BUS_ROUTES": layer("bus_route_stops"),
+        "BIKE_DOCKS": layer("bike_parking"),
+        "ENTRANCES": layer("entrances"),
+        "PRICES": layer("flat_sales"),
         "PRICE_FIELD": "price_per_m2",
     }
 

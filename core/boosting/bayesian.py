@@ -72,7 +72,7 @@ def search(
         r2 = standing(contenders)
         leaders = sorted(contenders, key=r2.__getitem__, reverse=True)[:most]
         contenders = [settings for settings in leaders if r2[settings] > r2[leaders[0]] - HOPELESS]
-        run([(settings, fold) for settings in contenders for fold in next_folds], part)
+        run([(settings, fold) for settings in contenders for fold in next_folds.tolist()], part)
 
     def at_best_count(settings: Settings) -> Settings:
         stage = np.mean(scores[settings], axis=0).argmax()

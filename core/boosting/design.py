@@ -50,7 +50,7 @@ class Design:
         return np.hstack([*(values[end] for end in self.ends.T), *between])
 
     def evidence(self, feature: Feature, rows: np.ndarray) -> np.ndarray:
-        """A feature's known values in these rows: one a station, or one a pair if it has no side."""
+        """A feature's known values in these rows: one a station, or else one a pair."""
         if feature.side == "pair":
             values = self.matrix[rows, self.features.index(feature)]
         else:

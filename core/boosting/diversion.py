@@ -33,7 +33,7 @@ class Overlap:
         new, existing = np.flatnonzero(is_new), np.flatnonzero(~is_new)
         points = np.zeros((len(new), len(existing)))
         own = np.full((len(new), 1), float(SAMPLE_POINTS))
-        for row, station in enumerate(new if len(existing) else []):
+        for row, station in enumerate(new.tolist() if len(existing) else []):
             ground = own_ground(lonlat, station, radius)
             former = nearest_within(ground, lonlat[station], lonlat[existing], radius)
             points[row], own[row] = (
@@ -41,7 +41,7 @@ class Overlap:
                 len(ground),
             )
         before = np.ones(len(existing))
-        for column in np.flatnonzero(points.any(axis=0)):
+        for column in np.flatnonzero(points.any(axis=0)).tolist():
             before[column] = len(own_ground(lonlat[existing], column, radius))
         nearness = (1 - distance_matrix(lonlat[new], lonlat[existing]) / radius).clip(min=0)
         ceded = points / np.maximum(before, points.sum(axis=0)).clip(min=1)

@@ -61,7 +61,8 @@ def forecast(model: Model, build: Plan, no_build: Plan | None, progress: Progres
     ):
         progress.warn(
             tr(
-                "These stations are missing from the plan, so their trips count as lost: {stations}.",
+                "These stations are missing from the plan, so their trips count as lost: "
+                "{stations}.",
                 stations=listing(closed),
             )
         )

@@ -75,7 +75,7 @@ class Learner:
     ) -> dict[int, tuple[float, float]]:
         """Each side's bends, found on its stations' mean ridership in the training rows."""
         sums, sizes = (self.design.totals(w, rows) for w in (weight * self.observed[rows], weight))
-        bends = {}
+        bends: dict[int, tuple[float, float]] = {}
         for side, (total, size) in enumerate(zip(sums, sizes, strict=True)):
             level = total[size > 0] / size[size > 0]
             if self.recipe.link == "log":

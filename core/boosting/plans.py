@@ -1,4 +1,4 @@
-"""A plan's stations and pairs as a model's design, checked against what the model was trained on."""
+"""A plan's stations and pairs as a model's design, checked against the model's training."""
 
 from __future__ import annotations
 
@@ -102,14 +102,17 @@ def _require_same_preparation(
             )
         )
     compared = [("catchment", trained.catchment, given.catchment)]
-    compared += [(name, trained.variables.get(name), given.variables.get(name)) for name in names]
+    compared += [
+        (name, trained.variables.get(name, {}), given.variables.get(name, {})) for name in names
+    ]
     for subject, expected, found in compared:
         if expected and found and expected != found:
             key = next(k for k in sorted({*expected, *found}) if expected.get(k) != found.get(k))
             raise RidershedError(
                 tr(
-                    "{layer} was prepared differently from the model: for '{subject}', {setting} is "
-                    "{found}, but the model's is {expected}. Prepare it with the model's settings.",
+                    "{layer} was prepared differently from the model: for '{subject}', {setting} "
+                    "is {found}, but the model's is {expected}. Prepare it with the model's "
+                    "settings.",
                     layer=stations.name,
                     subject=subject,
                     setting=key,

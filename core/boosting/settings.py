@@ -31,7 +31,7 @@ class Recipe:
     repeats: int = 1
     smallest_flow: float = 0.0
     follows_paper: bool = False
-    """If not, the model also gets spacing and travel variables, and a correction for new stations."""
+    """If not, it adds spacing and travel variables, bends, and a correction for new stations."""
 
     @property
     def link(self) -> str:

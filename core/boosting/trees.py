@@ -85,8 +85,11 @@ class Trees:
         position = np.cumsum(kept) - 1
         return Trees(
             position[self.roots[wanted]],
-            *(array[kept] for array in (self.feature, self.threshold, self.missing_left)),
-            *(position[children[kept]] for children in (self.left, self.right)),
+            self.feature[kept],
+            self.threshold[kept],
+            self.missing_left[kept],
+            position[self.left[kept]],
+            position[self.right[kept]],
             self.value[kept],
             self.gain[kept],
         )

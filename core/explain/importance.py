@@ -85,7 +85,7 @@ def _harm_in_fold(
     generator: np.random.Generator,
     progress: Progress,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """For each feature and station: the rise in loss, and the mean of the losses with and without."""
+    """For each feature and station: the rise in loss, and the mean loss before and after."""
     count = len(design.stations)
     harm, loss = np.zeros((2, len(design.sides) * design.stations.shape[1], count))
     for side, end in zip(design.sides, design.ends.T, strict=True):

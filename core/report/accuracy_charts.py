@@ -13,13 +13,15 @@ from .wording import model_title, target_unit, validation_title, wrapped
 COLUMNS = 3
 
 
-def _panels(model: Model, height: float, width: float, **shared: bool) -> tuple[Figure, list]:
+def _panels(model: Model, height: float, width: float, shared: bool = False) -> tuple[Figure, list]:
     """One panel for each target, in rows of three, or stacked where the figure is narrow."""
     count = len(model.targets)
     columns = min(count, COLUMNS if width > PAGE_WIDTH / 1.5 else 1)
     rows = -(-count // columns)
     figure = new_figure(height * rows + 0.3, min(width, 3.2 * columns + 1.6))
-    panels = list(figure.subplots(rows, columns, squeeze=False, **shared).ravel())
+    panels = list(
+        figure.subplots(rows, columns, squeeze=False, sharex=shared, sharey=shared).ravel()
+    )
     for spare in panels[count:]:
         spare.remove()
     for axes, target in zip(panels, model.targets, strict=False):
@@ -36,7 +38,7 @@ def headline_measure(model: Model) -> str:
 def scores_chart(model: Model, width: float = PAGE_WIDTH) -> Figure:
     measure = headline_measure(model)
     validations = list(dict.fromkeys(model.scores["validation"]))
-    figure, panels = _panels(model, 0.9 + 0.5 * len(validations), width, sharey=True, sharex=True)
+    figure, panels = _panels(model, 0.9 + 0.5 * len(validations), width, shared=True)
     for axes, target in zip(panels, model.targets, strict=True):
         own = model.scores[model.scores["target"] == target]
         for offset, name, colour in (

@@ -19,12 +19,13 @@ ROUND_MULTIPLIERS = (
 )
 
 
-def effect_axis(axis: Axis, low: float, high: float, multiplicative: bool, most: int = 6) -> None:
+def effect_axis(axis: Axis, multiplicative: bool, most: int = 6) -> None:
     """Label an axis of raw scores: with round multipliers if they are logs, or else plainly."""
     if not multiplicative:
         number_axis(axis)
         return
-    for candidates in np.array(ROUND_MULTIPLIERS, dtype=object):
+    low, high = axis.get_view_interval()
+    for candidates in ROUND_MULTIPLIERS:
         ticks = np.log(candidates)
         inside = ticks[(ticks >= low) & (ticks <= high)]
         if len(inside) <= most and ticks[0] - 0.1 < low and high < ticks[-1] + 0.1:
@@ -43,5 +44,6 @@ def target_heading(axes: Axes, model: Model, target: str) -> None:
     periods = [name if model.of_pairs else name.rpartition("_")[0] for name in model.targets]
     colour = palette.period_colour(periods[list(model.targets).index(target)], periods)
     title = axes.set_title(labels.title(target), fontsize=9)
-    offset = {"xytext": (-2, 0), "textcoords": "offset points", "ha": "right", "va": "center"}
-    axes.annotate("●", (0, 0.55), xycoords=title, color=colour, **offset)
+    axes.annotate(
+        "●", (0, 0.55), (-2, 0), title, "offset points", color=colour, ha="right", va="center"
+    )

@@ -76,7 +76,7 @@ class Report:
 
     def figure_files(self, file_format: str, progress: Progress) -> dict[str, bytes]:
         """Each figure at publication quality, under a numbered file name."""
-        files = {}
+        files: dict[str, bytes] = {}
         for (name, figure), _ in progress.each(self._figures):
             stem = re.sub(r"\W+", "_", name)[:80]
             files[f"{len(files) + 1:02}_{stem}.{file_format}"] = render(figure, file_format)

@@ -36,7 +36,7 @@ def curve_chart(
     sides: Sequence[str] = (),
     width: float = PAGE_WIDTH,
 ) -> Figure:
-    """A variable's partial dependence, with one row for each side and one column for each target."""
+    """A variable's partial dependence, with a row for each side and a column for each target."""
     model = explanation.model
     sides = sides or [side for name, side in model.design.features if name == variable]
     figure = new_figure(1.1 + 1.75 * len(sides), min(width, 2.2 + 2.8 * len(targets)))
@@ -52,7 +52,7 @@ def curve_chart(
     for axes, target in zip(grid[0], targets, strict=True):
         target_heading(axes, model, target)
     for axes, target in zip(grid.ravel(), list(targets) * len(sides), strict=True):
-        effect_axis(axes.yaxis, *axes.get_ylim(), model.is_multiplicative(target))
+        effect_axis(axes.yaxis, model.is_multiplicative(target))
     grid[-1, len(targets) // 2].set_xlabel(wrapped(labels.label(variable), 48))
     keys = {
         text: key
@@ -119,7 +119,7 @@ def shap_dependence_chart(
         axes.set_xlabel(wrapped(feature_title(feature, with_unit=True)), fontsize=8)
         number_axis(axes.xaxis)
     panels[0].set_ylabel(wrapped(effect_label(model, target), 28), fontsize=8)
-    effect_axis(panels[0].yaxis, *panels[0].get_ylim(), model.is_multiplicative(target))
+    effect_axis(panels[0].yaxis, model.is_multiplicative(target))
     target_heading(panels[0], model, target)
     return figure
 
@@ -135,19 +135,19 @@ def surface_chart(explanation: Explanation, target: str) -> Figure:
     flat, solid = figure.add_subplot(1, 2, 1), figure.add_subplot(1, 2, 2, projection="3d")
     mesh = flat.pcolormesh(*surface.grids, raw, cmap=LESS_TO_MORE, norm=norm, rasterized=True)
     if len(surface.points) <= MOST_IN_RUG:
-        flat.scatter(*surface.points.T, 4, palette.INK, lw=0, alpha=0.6)
+        flat.scatter(*surface.points.T, s=4, c=palette.INK, lw=0, alpha=0.6)
     flat.set_facecolor(palette.FAINT)
     target_heading(flat, model, target)
     bar = figure.colorbar(mesh, ax=flat, aspect=30, pad=0.02, label=effect_label(model, target))
     bar.outline.set_visible(False)
-    effect_axis(bar.ax.yaxis, -norm.halfrange, norm.halfrange, multiplicative)
+    effect_axis(bar.ax.yaxis, multiplicative)
 
     x, y = np.meshgrid(*surface.grids)
     solid.plot_surface(x, y, raw, cmap=LESS_TO_MORE, norm=norm, lw=0.2, edgecolor=palette.MUTED)
     solid.view_init(24, -128)
     solid.set_box_aspect(None, zoom=0.84)
     solid.tick_params(labelsize=7, pad=1)
-    effect_axis(solid.zaxis, np.nanmin(raw), np.nanmax(raw), multiplicative)
+    effect_axis(solid.zaxis, multiplicative)
     for axes, size in ((flat, 9), (solid, 7)):
         for axis, feature in zip((axes.xaxis, axes.yaxis), surface.features, strict=True):
             axis.set_label_text(wrapped(feature_title(feature, with_unit=True), 40), fontsize=size)
@@ -169,7 +169,7 @@ def effect_maps(explanation: Explanation, target: str, features: Sequence[Featur
     name = wrapped(effect_label(model, target), 30)
     bar = figure.colorbar(dots, ax=list(panels), aspect=25, pad=0.02, shrink=0.8, label=name)
     bar.outline.set_visible(False)
-    effect_axis(bar.ax.yaxis, *limits, model.is_multiplicative(target))
+    effect_axis(bar.ax.yaxis, model.is_multiplicative(target))
     return figure
 
 
@@ -226,5 +226,5 @@ def contributions_chart(
         axes.tick_params(axis="y", length=0)
         axes.set_xlabel(effect_label(model, target), fontsize=8)
         axes.set_title(headings.get(side, "{station}").format(station=values.name), fontsize=9)
-    effect_axis(panels[0].xaxis, *panels[0].get_xlim(), multiplicative, most=4)
+    effect_axis(panels[0].xaxis, multiplicative, most=4)
     return figure

@@ -56,7 +56,9 @@ def change_map(stations: pd.DataFrame, column: str, lonlat: np.ndarray) -> Figur
             name, xy[station], (6, 0), textcoords="offset points", fontsize=7, va="center"
         )
     if new.any():
-        style = {"marker": "D", "edgecolors": "white", "zorder": 5, "label": tr("New station")}
-        axes.scatter(*xy[new].T, 55, palette.INK, **style)
+        x, y = xy[new].T
+        axes.scatter(
+            x, y, 55, palette.INK, marker="D", ec="white", zorder=5, label=tr("New station")
+        )
         figure.legend(loc="outside lower center")
     return figure

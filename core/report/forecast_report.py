@@ -58,8 +58,8 @@ def _findings(tables: ForecastTables) -> Iterator[str]:
         errors = station_errors(*tables.held_out(tables.headline).to_numpy().T)
         if errors:
             yield tr(
-                "Tested on existing stations that it had not seen, the model was typically {typical} "
-                "off in a station's total, and one time in ten more than {worst}.",
+                "Tested on existing stations that it had not seen, the model was typically "
+                "{typical} off in a station's total, and one time in ten more than {worst}.",
                 typical=percent(errors["station_error"]),
                 worst=percent(errors["station_error_p90"]),
             )
@@ -168,8 +168,9 @@ def _add_limits(report: Report) -> None:
             tr("Fares, train frequency and crowding are taken to stay as they are."),
             tr("The figures are for a settled service. Ramp-up after an opening can take years."),
             tr(
-                "Diversion is counted from the ground that catchments share, not learnt from data. "
-                "Passengers who switch from a feeder bus, or choose another destination, count as new."
+                "Diversion is counted from the ground that catchments share, not learnt from "
+                "data. Passengers who switch from a feeder bus, or choose another destination, "
+                "count as new."
             ),
             tr("The intervals cover the model's error, not errors in the plan's own land use."),
         ]

@@ -118,7 +118,7 @@ def beeswarm_chart(explanation: Explanation, target: str) -> Figure:
     axes.set_yticks(range(len(leading)), names)
     axes.set(ylim=(len(leading) - 0.4, -0.6), xlabel=effect_label(model, target))
     axes.tick_params(axis="y", length=0)
-    effect_axis(axes.xaxis, *axes.get_xlim(), model.is_multiplicative(target), most=9)
+    effect_axis(axes.xaxis, model.is_multiplicative(target), most=9)
     target_heading(axes, model, target)
     bar = figure.colorbar(dots, aspect=35, pad=0.02, label=tr("Value of the variable"))
     bar.set_ticks([0, 1], labels=[tr("Low"), tr("High")])

@@ -72,7 +72,7 @@ def compare(
     samples = [read_sample(sites, name, chosen, warnings_only) for name in names]
     require_size(max(map(len, samples)), len(chosen) + 1, "mgwr")
 
-    design = inputs.plain_design(stations, values.iloc[located])
+    design = inputs.plain_design(stations, variables, names, warnings_only)
     if not RECIPES[contest.preset].follows_paper:
         design = inputs.with_spacing(design, stations)
     rows: list[Row] = []

@@ -20,9 +20,9 @@ class Explain(Algorithm):
         return [
             tr("Finds what drives trips in a trained model, and at which thresholds."),
             tr(
-                "Importance is measured by gain, by exact SHAP values on every row, and by swapping "
-                "a variable among held-out stations. The findings follow the last, on which a "
-                "variable that only identifies stations scores nothing."
+                "Importance is measured by gain, by exact SHAP values on every row, and by "
+                "swapping a variable among held-out stations. The findings follow the last, on "
+                "which a variable that only identifies stations scores nothing."
             ),
             tr(
                 "Curves are exact partial dependence, with accumulated local effects beside it and "

@@ -7,7 +7,12 @@ import pandas as pd
 import pytest
 import shapely
 from osgeo import gdal, osr
-from qgis.core import QgsProcessingException, QgsRasterLayer, QgsRasterRange, QgsVectorLayer
+from qgis.core import (
+    QgsProcessingException,
+    QgsRasterLayer,
+    QgsRasterRange,
+    QgsVectorLayer,
+)
 from shapely import box
 
 from ridershed.core.areas.grids import cell_shares
@@ -243,3 +248,18 @@ def test_bad_input_names_its_cause(tmp_path):
     ]:
         with pytest.raises(QgsProcessingException, match=cause):
             run(algorithm, **{"INPUT": areas, **parameters})
+
+
+def test_a_layer_of_mixed_geometries_gives_each_statistic_what_it_can_use(tmp_path):
+    log, square = Log(), box(0, 0, 100, 100)
+    path, dot = shapely.LineString([(0, 0), (0, 500)]), shapely.Point(0, 0)
+    shapes = [dot, path, square, shapely.GeometryCollection([dot, box(-100, 0, 0, 100)])]
+    texts = shapely.to_geojson(scene.moved(shapes, scene.LOCAL, "EPSG:4326"))
+    features = [{"type": "Feature", "geometry": json.loads(text)} for text in texts]
+    mixed = tmp_path / "mixed.geojson"
+    mixed.write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    areas = catchments()
+    assert added(areas, LAYER=mixed) == 4
+    assert added(areas, LAYER=mixed, STATISTIC="area") == pytest.approx(0.02, rel=1e-4)
+    assert added(areas, log, LAYER=mixed, STATISTIC="length") == pytest.approx(0.5, rel=1e-4)
+    assert "3 features of another geometry type" in log.text

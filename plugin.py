@@ -1,5 +1,6 @@
 """What QGIS calls to load and unload the plugin."""
 
+import sys
 from typing import Any
 
 from qgis.core import Qgis, QgsApplication
@@ -63,6 +64,7 @@ class RidershedPlugin:
         if self.provider is not None:
             QgsApplication.processingRegistry().removeProvider(self.provider)
             self.provider = None
+            _forget_algorithms()
 
     def show_panel(self, visible: bool = True) -> None:
         """The panel is built on first use, so that it costs QGIS's start nothing."""
@@ -106,3 +108,11 @@ class RidershedPlugin:
         if self.notice is not None and not sip.isdeleted(self.notice):
             self.iface.messageBar().popWidget(self.notice)
         self.notice = None
+
+
+def _forget_algorithms() -> None:
+    """QGIS forgets only what `import` statements load. Left behind, the modules that the provider
+    found would hide every algorithm once the plugin is upgraded or enabled again."""
+    found = tuple(f"{__package__}.processing.{name}." for name in ("algorithms", "models"))
+    for name in [name for name in sys.modules if name.startswith(found)]:
+        del sys.modules[name]

@@ -20,6 +20,7 @@ from .look import Text, column
 
 FORMATS = "PNG (*.png);;SVG (*.svg);;PDF (*.pdf)"
 PIXELS_AN_INCH = 88
+MARGIN_INCHES = 0.06
 RESIZE_PAUSE_MS = 120
 MOST_REMEMBERED = 24
 
@@ -39,6 +40,7 @@ def take_picture(chart: Callable[..., Any], inches: float, dpi: float) -> Pictur
     with themed():
         figure = chart(width=inches)
         figure.set_dpi(dpi)
+        figure.set_layout_engine("constrained", w_pad=MARGIN_INCHES, h_pad=MARGIN_INCHES)
         canvas = FigureCanvasAgg(figure)
         canvas.draw()
     pixels = canvas.buffer_rgba()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -90,6 +91,13 @@ class Form:
             for key, row in self.rows.items()
             if row.is_required and not row.widget.isHidden() and not is_given(self[key])
         ]
+
+    def glossary(self, message: str) -> str:
+        """The rows that an algorithm's message names by parameter, where the label differs."""
+        keys = dict.fromkeys(re.findall(r"(?<![(\w])[A-Z][A-Z_]+", message, re.ASCII))
+        titles = {key: self.rows[key].label for key in keys if key in self.rows}
+        unlike = (key for key in titles if titles[key].upper().replace(" ", "_") != key)
+        return "\n".join(f"{key} = {titles[key]}" for key in unlike)
 
     def refresh(self) -> None:
         """Show the study's choices. Layers go first, since fields depend on them."""

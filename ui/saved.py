@@ -65,7 +65,7 @@ def forecast(folder: Path, id_field: str) -> Forecast:
     table = _table(folder / steps.RIDERSHIP)
     stations = table.rows.set_axis(Stations.identify(table, id_field, None, Progress()).ids)
     total = f"{WHOLE_DAY if period == DAY else period}_total"
-    unit = tr("trips a day") if period == DAY else labels.label(period)
+    unit = tr("Trips a day") if period == DAY else labels.label(period)
     column = total if f"{total}_change" in stations else period
     return Forecast(summary.loc[period], unit, stations, column)
 

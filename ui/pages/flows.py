@@ -171,4 +171,4 @@ class FlowsPage(Page):
         table.resizeRowsToContents()
         edges = table.horizontalHeader(), table.horizontalScrollBar()
         frame = sum(edge.sizeHint().height() for edge in edges) + 2 * table.frameWidth()
-        table.setFixedHeight(frame + VISIBLE_ROWS * table.rowHeight(0))
+        table.setFixedHeight(frame + min(VISIBLE_ROWS, table.rowCount()) * table.rowHeight(0))

@@ -37,8 +37,8 @@ class ForecastPage(Page):
         self.figures = {n: Text("–", "tile", 1.5, True) for n in ("gross", "diverted", "net")}
         self.tiles = self._tiles()
         self.chart = ChartView(tr("At new stations"), desk.background)
-        self.explained = Text()
-        for widget in (self.tiles, self.explained, self.chart):
+        self.unit, self.explained = Text(bold=True), Text()
+        for widget in (self.unit, self.tiles, self.explained, self.chart):
             self.outcome.addWidget(widget)
 
         plan = self.section(tr("Plan"))
@@ -107,11 +107,11 @@ class ForecastPage(Page):
         trips = {name: wording.rough(n) for name, n in content.trips.items() if math.isfinite(n)}
         for name, figure in self.figures.items():
             figure.setText(trips[name])
+        self.unit.say(content.unit)
         self.tiles.show()
         meaning = tr(
-            "In {unit}. Gross trips use a new station. Net trips are those, less the diverted "
-            "ones, plus {other_change} from changes in land use and journey times.",
-            unit=content.unit,
+            "Gross trips use a new station, and some are diverted from its neighbours. Net trips "
+            "are the rest, and {other_change} from changes in land use and journey times.",
             **trips,
         )
         interval = tr("The 80% interval of the gross trips is {gross_low80} to {gross_high80}.")
@@ -120,6 +120,7 @@ class ForecastPage(Page):
             self.chart.present("new_stations", new_stations_chart, content.stations, content.column)
 
     def clear(self) -> None:
+        self.unit.say()
         self.tiles.hide()
         self.explained.say()
         self.chart.clear()

@@ -168,7 +168,7 @@ class Page(QgsScrollArea):
             self.study.choose(page, **{key: "" if layer is None else layer.id()})
 
     def complain(self, message: str) -> None:
-        self.problem.say(message)
+        self.problem.say(message, self.form.glossary(message))
         self.verticalScrollBar().setValue(0)
 
     def _present(self, result: Result | None) -> None:

@@ -25,7 +25,7 @@ RIDGE = 1e-9
 """A local regression returns a constant coefficient unchanged, so I - C diag(x) is singular.
 This much shrinkage makes it invertible, and moves a result by about as much as rounding does."""
 COLUMNS_AT_ONCE = 512
-MOST_STATIONS_FOR_TWO_SEARCHES = 1000
+MOST_STATIONS_FOR_TWO_SEARCHES = 2500
 """Backfitting finds a local optimum, so while it is quick the published search gets a turn too."""
 
 

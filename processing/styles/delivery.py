@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 
+from osgeo import gdal
 from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeedback,
@@ -44,9 +45,11 @@ def _store_in_geopackage(destination: str, style: Style) -> None:
     styles = layer.styleManager()
     default = styles.currentStyle()
     save = getattr(layer, "saveStyleToDatabaseV2", layer.saveStyleToDatabase)  # new in 3.44
-    for name in styles.styles():
-        styles.setCurrentStyle(name)
-        save(name, "", name == default, "")
+    # GDAL warns of each name over 30 characters, although SQLite stores it whole.
+    with gdal.quiet_errors():
+        for name in styles.styles():
+            styles.setCurrentStyle(name)
+            save(name, "", name == default, "")
 
 
 class _Dresser(QgsProcessingLayerPostProcessorInterface):

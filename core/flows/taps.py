@@ -98,7 +98,7 @@ def _sorted_taps(
     connection.execute(f"CREATE TYPE stations AS ENUM ({literals(stations)})")
     connection.execute(f"CREATE TYPE directions AS ENUM ({literals(kinds)})")
     coded = select(
-        f"trim(card) AS card, {moment.sql} AS second, "
+        f"{_card_hash()} AS card, {moment.sql} AS second, "
         "enum_code(TRY_CAST(coalesce(station, '') AS stations)) AS station, "
         "enum_code(TRY_CAST(coalesce(direction, '') AS directions)) AS direction",
         "source",
@@ -107,8 +107,7 @@ def _sorted_taps(
     kind = f"{list(kinds.values())}[direction::INTEGER + 1]"
     packed = f"(({moment.valid('second')}) * {1 << KIND_BITS} + {kind}) * {1 << STATION_BITS}"
     query = select(
-        f"CASE WHEN card NOT IN ({literals(NO_CARD)}) THEN hash(card) ELSE 0 END AS card, "
-        f"coalesce({packed} + station, {NO_TIME}) AS tap",
+        f"card, coalesce({packed} + station, {NO_TIME}) AS tap",
         f"({coded})",
         "WHERE direction IS NOT NULL ORDER BY 1, 2",
     )
@@ -121,6 +120,13 @@ def _sorted_taps(
             (tap >> STATION_BITS).astype(np.int8) % (1 << KIND_BITS),
             tap.astype(np.uint16),
         )
+
+
+def _card_hash() -> str:
+    """SQL for the hash of a card's id, or 0 if there is none. Most ids need no trimming."""
+    is_plain = f"strlen(card) > {max(map(len, NO_CARD))} AND NOT contains(card, ' ')"
+    is_card = f"NOT list_contains([{literals(NO_CARD)}], trim(card))"
+    return f"CASE WHEN {is_plain} THEN hash(card) WHEN {is_card} THEN hash(trim(card)) ELSE 0 END"
 
 
 def _store_pairs(

@@ -39,7 +39,11 @@ def metres_per_degree(latitude: np.ndarray) -> np.ndarray:
 def local_plane(lonlat: np.ndarray, centre: np.ndarray | None = None) -> np.ndarray:
     """Metres east and north of the centre, which by default is the points' own."""
     points = geocentric(lonlat)
-    origin = points.mean(axis=0) if centre is None else geocentric(centre)
+    return tangent_plane(points, points.mean(axis=0) if centre is None else geocentric(centre))
+
+
+def tangent_plane(points: np.ndarray, origin: np.ndarray) -> np.ndarray:
+    """Metres east and north of an origin, all given as Earth-centred x, y, z."""
     return (points - origin) @ _east_north_up(origin)[:2].T
 
 

@@ -37,13 +37,12 @@ class Decay:
         Each step of the outline and the station make a thin triangle. Their signed areas add up
         to the polygon, and each has the mean weight of a disc that reaches as far.
         """
-        pieces, piece_owners = ground.parts(shapely.normalize(polygons))
-        rings, ring_owners = shapely.get_rings(pieces, return_index=True)
+        rings, ring_owners = ground.rings(polygons)
         starts, ends, owners = self._short_steps(rings, station)
         areas = starts[:, 0] * ends[:, 1] - starts[:, 1] * ends[:, 0]
         reaches = [np.hypot(*(starts + share * (ends - starts)).T) for share in GAUSS_POINTS]
         weights = self._disc_weight(np.array(reaches)).mean(axis=0)
-        return _means(piece_owners[ring_owners[owners]], weights, areas, len(polygons))
+        return _means(ring_owners[owners], weights, areas, len(polygons))
 
     def _short_steps(self, lines: np.ndarray, station: np.ndarray) -> tuple[np.ndarray, ...]:
         step = self.half_distance / STEPS_TO_HALF_WEIGHT / METRES_PER_DEGREE

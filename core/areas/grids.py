@@ -11,7 +11,6 @@ from ..language import tr
 from ..progress import Progress
 from . import ground
 from .catchments import Catchments
-from .roads import ranks
 
 MOST_CELLS = 25_000_000
 
@@ -35,10 +34,9 @@ def summarise_grid(
 
     Unless the values are signed, a negative one is a no-data value that the file does not declare.
     """
-    pieces, owners = ground.parts(shapely.normalize(catchments.shapes))
-    rings, ring_owners = shapely.get_rings(pieces, return_index=True)
+    rings, owners = ground.rings(catchments.shapes)
     lonlat, ring = shapely.get_coordinates(rings, return_index=True)
-    corners, owner = grid.to_cells(lonlat), owners[ring_owners[ring]]
+    corners, owner = grid.to_cells(lonlat), owners[ring]
     order = np.argsort(owner, kind="stable")
     outlines = np.split(order, np.flatnonzero(np.diff(owner[order])) + 1)
 
@@ -103,7 +101,7 @@ def cell_shares(
         cell = np.floor(axis)
         counts = np.abs(np.diff(cell)).astype(int) * is_side
         side = np.repeat(np.arange(len(counts)), counts)
-        lines = np.minimum(cell[side], cell[side + 1]) + 1 + ranks(counts)
+        lines = np.minimum(cell[side], cell[side + 1]) + 1 + ground.ranks(counts)
         cuts.append(side + (lines - axis[side]) / (axis[side + 1] - axis[side]))
     places = np.sort(np.concatenate(cuts))
     x, y = np.interp(places, steps, x), np.interp(places, steps, y)

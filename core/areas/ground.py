@@ -40,6 +40,18 @@ def parts(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return shapes, owners
 
 
+def rings(polygons: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The outlines of some polygons, with holes running the other way round, and their owners."""
+    pieces, owners = parts(shapely.normalize(polygons))
+    outlines, origins = shapely.get_rings(pieces, return_index=True)
+    return outlines, owners[origins]
+
+
+def ranks(counts: np.ndarray) -> np.ndarray:
+    """0 to n-1 for each count n, one run after another."""
+    return np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+
+
 def segments(shapes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The start, end and owner of each straight stretch of some lines."""
     lines, owners = parts(shapes)

@@ -10,7 +10,7 @@ import shapely
 
 from ..language import tr
 from ..progress import Progress
-from . import ground
+from . import discs, ground
 from .catchments import Catchments
 from .features import Features, PointIndex, batches, report_unusable
 
@@ -54,7 +54,20 @@ class Overlay:
 
     def each(self, summarise: Callable[[Contents], Any]) -> np.ndarray:
         """A summary of each catchment's contents, one row a catchment."""
-        return self._map(self._contents, summarise)
+        catchments = self._catchments
+        if catchments.decay or len(self._features.points) or not discs.can_measure(self._shapes):
+            return self._map(self._contents, summarise)
+        radii = discs.radii(catchments.shapes, catchments.stations, catchments.area_km2)
+        outlines = discs.Outlines(self._shapes) if np.isfinite(radii).any() else None
+
+        def contents(at: int) -> Contents:
+            if outlines is None or np.isnan(radii[at]):
+                return self._contents(at)
+            near = self._near(at)
+            sizes = outlines.within(near, self._sizes[near], catchments.stations[at], radii[at])
+            return self._entries(near, sizes, np.ones(len(near)))
+
+        return self._map(contents, summarise)
 
     def each_touching(self, summarise: Callable[[np.ndarray], Any]) -> np.ndarray:
         """A summary of the rows that each catchment meets. It spares cutting long lines."""
@@ -122,16 +135,21 @@ class Overlay:
         sizes = self._sizes[found]
         measure = ground.lengths_km if dimension == ground.LINE else ground.areas_km2
         sizes[was_cut] = measure(pieces[was_cut])
-        shares = sizes / self._sizes[found]
+        return self._entries(found, sizes, self._weights(pieces, dimension, at))
+
+    def _entries(self, found: np.ndarray, sizes: np.ndarray, weights: np.ndarray) -> Contents:
         real = sizes > GRAZE * np.minimum(self._sizes[found], 1)
-        weights = self._weights(pieces[real], dimension, at)
-        return Contents(self._features.shape_rows[found[real]], sizes[real], shares[real], weights)
+        found, sizes = found[real], sizes[real]
+        shares = sizes / self._sizes[found]
+        return Contents(self._features.shape_rows[found], sizes, shares, weights[real])
+
+    def _near(self, at: int) -> np.ndarray:
+        near = np.sort(self._tree.query(self._catchments.shapes[at]))
+        return near[self._sizes[near] > 0]
 
     def _meeting(self, at: int) -> np.ndarray:
-        catchment = self._catchments.shapes[at]
-        near = np.sort(self._tree.query(catchment))
-        near = near[self._sizes[near] > 0]
-        return near[shapely.intersects(catchment, self._shapes[near])]
+        near = self._near(at)
+        return near[shapely.intersects(self._catchments.shapes[at], self._shapes[near])]
 
     def _cut(self, found: np.ndarray, at: int) -> tuple[np.ndarray, np.ndarray]:
         """The shapes' parts inside a catchment. Only those on its edge need the slow cut."""

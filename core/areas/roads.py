@@ -60,7 +60,7 @@ class RoadGraph:
     def edges_in(self, window: np.ndarray) -> np.ndarray:
         lines = np.sort(self.lines.query(shapely.box(*window)))
         first, last = (self.edge_lines.searchsorted(lines, side) for side in ("left", "right"))
-        return self.edges[np.repeat(first, last - first) + ranks(last - first)]
+        return self.edges[np.repeat(first, last - first) + ground.ranks(last - first)]
 
     @classmethod
     def _of_lines(cls, lines: np.ndarray) -> RoadGraph:
@@ -135,11 +135,6 @@ def simple_edges(edges: np.ndarray) -> np.ndarray:
     keys = np.sort(((low << 32) + high)[low != high])
     keys = keys[np.diff(keys, prepend=-1) > 0]
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
-
-
-def ranks(counts: np.ndarray) -> np.ndarray:
-    """0 to n-1 for each count n, one run after another."""
-    return np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
 
 
 def _lowest_joined(some: np.ndarray, others: np.ndarray, count: int) -> np.ndarray:

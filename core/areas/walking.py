@@ -24,7 +24,7 @@ from . import ground
 from .drawing import circles
 from .entrances import stations_of_entrances
 from .features import Features
-from .roads import GAP_METRES, RoadGraph, nearest_on_stretches, ranks, simple_edges
+from .roads import GAP_METRES, RoadGraph, nearest_on_stretches, simple_edges
 
 # Not round numbers: planned streets would fall just between cells, where rounding decides.
 CELLS_PER_RADIUS = 100.37
@@ -223,7 +223,7 @@ def _places_on_roads(
     lengths = _lengths(xy, edges)
     steps = np.ceil(lengths / step).astype(int).clip(min=1)
     edge = np.repeat(np.arange(len(edges)), steps + 1)
-    along = ranks(steps + 1) / steps[edge]
+    along = ground.ranks(steps + 1) / steps[edge]
     start, end, length = edges[edge, 0], edges[edge, 1], lengths[edge]
     x, y = (axis[start] + along * (axis[end] - axis[start]) for axis in xy.T)
     return x, y, np.minimum(to_node[start] + along * length, to_node[end] + (1 - along) * length)

@@ -263,3 +263,23 @@ def test_a_layer_of_mixed_geometries_gives_each_statistic_what_it_can_use(tmp_pa
     assert added(areas, LAYER=mixed, STATISTIC="area") == pytest.approx(0.02, rel=1e-4)
     assert added(areas, log, LAYER=mixed, STATISTIC="length") == pytest.approx(0.5, rel=1e-4)
     assert "3 features of another geometry type" in log.text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_formulas_for_circles_agree_with_cutting(seed):
+    random = np.random.default_rng(seed)
+    blobs = shapely.buffer(shapely.points(random.uniform(-2000, 2000, (30, 2))), 700, quad_segs=2)
+    zones = [*blobs[:15], *shapely.difference(blobs[15:], shapely.buffer(blobs[15:], -400))]
+    zones += [box(0, 0, 50, 50), box(-40_000, -40_000, 40_000, 300)]
+    streets = shapely.linestrings(random.uniform(-3000, 3000, (40, 3, 2)))
+    layers = {
+        "POPULATION": drawn(zones, population=random.uniform(0, 100, len(zones))),
+        "ROADS": drawn(streets),
+    }
+    circles = catchments([(0, 0), *random.uniform(-1500, 1500, (5, 2)), (9000, 9000)])
+    # Without its station's place, a catchment is a polygon like any other.
+    polygons = drawn(scene.in_metres(circles), station=[*"ABCDEFG"], station_lon=0, station_lat=0)
+    by_formula, by_cutting = (measured(areas, **layers) for areas in (circles, polygons))
+    for name in ("population", "road_density"):
+        np.testing.assert_allclose(by_formula[name].astype(float), by_cutting[name], rtol=1e-4)
+        assert (by_formula[name][:6] != by_cutting[name][:6]).all()

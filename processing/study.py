@@ -17,6 +17,7 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProcessingModelAlgorithm,
 )
@@ -94,7 +95,12 @@ class Study(Algorithm):
             job.path(name)
         elif kind == "raster":
             job.raster(name)
-        elif kind == "source" and (layer := self.parameterAsVectorLayer(values, name, context)):
+        elif kind == "source":
+            is_wrapped = isinstance(values[name], QgsProcessingFeatureSourceDefinition)
+            whole = {name: values[name].source} if is_wrapped else values
+            # The model's expressions would take a layer that cannot be read for a blank.
+            if (layer := self.parameterAsVectorLayer(whole, name, context)) is None:
+                raise RidershedError(self.invalidSourceError(values, name))
             job.outputs.protect(layer.source())
 
     def _label_layers(self, results: dict[str, Any], context: QgsProcessingContext) -> None:

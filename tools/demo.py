@@ -110,11 +110,11 @@ def _extension(output: Any) -> str:
 
 
 def _run(name: str, parameters: dict[str, str]) -> None:
-    import processing
+    from processing.tools.general import run
 
     print(f"{registered(name).displayName()} (ridershed:{name}) ...", end=" ", flush=True)
     start = time.perf_counter()
-    processing.run(f"ridershed:{name}", parameters, feedback=QgsProcessingFeedback())
+    run(f"ridershed:{name}", parameters, feedback=QgsProcessingFeedback())
     print(f"{time.perf_counter() - start:.0f} s")
 
 

@@ -120,13 +120,10 @@ def scenario() -> list[Step]:
             "SUMMARY": "summary",
             **{name: name.lower() for name in ("GROSS_TRIPS", "DIVERTED_TRIPS", "NET_TRIPS")},
         },
+        title="Forecast a plan",
     )
-    first_row = "attributes(get_feature_by_id(@Forecast_a_plan_OUTPUT, 1))"
-    has_flows = branch(
-        "has_flows",
-        "Is it a flow model?",
-        f"map_exist({first_row}, 'origin') AND map_exist({first_row}, 'destination')",
-    )
+    pairs = "aggregate(@Forecast_a_plan_OUTPUT, 'count', destination)"
+    has_flows = branch("has_flows", "Is it a flow model?", f"try({pairs}, 0) > 0")
     loads = Step(
         "loads",
         "linkloads",

@@ -12,8 +12,8 @@ HEAD = """# Algorithm reference
 `./dev generate` writes this page from the algorithms. Run any of them as
 `qgis_process run ridershed:ID -- NAME=value ...`.
 
-A **bold** parameter must be given. An *italic* one is under *Advanced* in the dialog. A list of fields is written
-`a;b`. Where an algorithm's parameters are exactly those of one above it, they are linked, not repeated.
+A **bold** parameter must be given. An *italic* one is under *Advanced* in the dialog. A list of
+fields is written `a;b`. Inputs that an algorithm shares with one above it are linked to that one.
 """
 KINDS = {
     "source": "layer",
@@ -26,7 +26,7 @@ KINDS = {
     "outputString": "text",
     "outputFile": "file",
 }
-SHORTEST_LINKED_RUN = 4
+FEWEST_LINKED = 4
 
 
 def reference(algorithms: list[Algorithm]) -> str:
@@ -44,7 +44,8 @@ def reference(algorithms: list[Algorithm]) -> str:
 
 def _section(algorithm: Algorithm, described: dict[str, str]) -> Iterator[str]:
     where = " Only in the model designer." if _is_step(algorithm) else ""
-    yield f"\n## {algorithm.name()}\n\n**{algorithm.displayName()}.**{where} {algorithm.manual()[0]}"
+    yield f"\n## {algorithm.name()}\n"
+    yield f"**{algorithm.displayName()}.**{where} {algorithm.manual()[0]}"
     yield from (f"\n{_escaped(paragraph)}" for paragraph in algorithm.manual()[1:])
     inputs = [p for p in algorithm.parameterDefinitions() if not p.isDestination()]
     rows = {_name(p): _row(_name(p), _kind(p), _default(p), _meaning(p)) for p in inputs}
@@ -52,7 +53,7 @@ def _section(algorithm: Algorithm, described: dict[str, str]) -> Iterator[str]:
     for name, row in rows.items():
         if described.setdefault(row, algorithm.name()) != algorithm.name():
             repeated.setdefault(described[row], []).append(name)
-    linked = {home: names for home, names in repeated.items() if len(names) >= SHORTEST_LINKED_RUN}
+    linked = {home: names for home, names in repeated.items() if len(names) >= FEWEST_LINKED}
     yield ""
     yield from _header("Input", "Type", "Default", "Meaning")
     yield from (row for name, row in rows.items() if not any(name in n for n in linked.values()))

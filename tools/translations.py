@@ -18,7 +18,7 @@ def source_strings() -> set[str]:
 
 
 def literals(source: str, file: str) -> Iterator[str]:
-    """The first argument of each `tr(...)`, which could not be translated unless it is a literal."""
+    """The first argument of each `tr(...)`, which must be a literal to be translated."""
     for node in ast.walk(ast.parse(source, file)):
         match node:
             case ast.Call(func=ast.Name(id="tr") | ast.Attribute(attr="tr"), args=arguments):

@@ -93,9 +93,12 @@ def test_the_no_build_case_takes_from_the_plan_what_it_is_not_given(plan, today,
     assert 0 < run("scenario", **plan, **network)["net_trips"] < forecast["net_trips"] - 1
 
 
-def test_a_filter_on_the_plans_layer_holds_in_the_no_build_case(plan, today):
+def test_filters_on_layers_hold_in_the_no_build_case(plan, today):
     some = QgsProcessingFeatureSourceDefinition(today["POIS"], filterExpression="fid % 2 = 0")
-    result = run("scenario", **plan | today | {"POIS": some}, BASELINE=today["STATIONS"])
+    existing = QgsProcessingFeatureSourceDefinition(
+        plan["STATIONS"], filterExpression="status = 'existing'"
+    )
+    result = run("scenario", **plan | today | {"POIS": some}, BASELINE=existing)
     assert result["net_trips"] == pytest.approx(0, abs=1e-6)
 
 
@@ -115,7 +118,7 @@ def test_roads_shape_the_catchments_only_for_walking(plan, tmp_path):
     roads = {"ROADS": plan["LINKS"].replace("=plan_lines", "=roads")}
     circles = frame(run("scenario", log := Log(), **plan, **roads)["catchments"])
     assert "only by the method 'walk'" not in log.text
-    with pytest.raises(QgsProcessingException, match="walk"):
+    with pytest.raises(QgsProcessingException, match="prepared differently"):
         run("scenario", **plan, **roads, METHOD="walk", catchments=tmp_path / "walks.gpkg")
     assert (frame(tmp_path / "walks.gpkg")["area_km2"] < circles["area_km2"]).all()
 
@@ -128,6 +131,12 @@ def test_mistakes_are_refused_before_any_step(city, today, tmp_path):
     with pytest.raises(QgsProcessingException, match="scores would overwrite the input"):
         run("odstudy", log := Log(), **inputs, scores=copy)
     assert not log.lines
+
+
+def test_a_no_build_layer_that_cannot_be_read_is_not_taken_for_a_blank(plan):
+    inputs = plan | {"BASELINE": "absent.gpkg"}
+    with pytest.raises(QgsProcessingException, match=r"BASELINE.*absent"):
+        registered("scenario").run(inputs, QgsProcessingContext(), Log(), catchExceptions=False)
 
 
 def test_a_study_can_be_cancelled(plan, tmp_path):
@@ -179,7 +188,8 @@ def test_it_runs_in_the_background_and_its_layers_arrive_styled(plan):
 
 @pytest.mark.parametrize("algorithm", ["ridershed:scenario", str(MODELS / "scenario.model3")])
 def test_qgis_process_runs_the_study_and_its_file(algorithm, plan, forecast, tmp_path):
-    outputs = {name: tmp_path / f"{name}.gpkg" for name in ("forecast", "link_loads", "catchments")}
+    outputs = {name: tmp_path / f"{name}.gpkg" for name in ("link_loads", "catchments")}
+    outputs["forecast"] = tmp_path / "forecast.xlsx"
     arguments = [f"{name}={given}" for name, given in (plan | outputs).items()]
     command = ["qgis_process", "run", algorithm, "--json", "--", *arguments]
     done = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -22,6 +22,7 @@ FORMATS = "PNG (*.png);;SVG (*.svg);;PDF (*.pdf)"
 PIXELS_AN_INCH = 88
 MARGIN_INCHES = 0.06
 RESIZE_PAUSE_MS = 120
+LAYOUT_PAUSE_MS = 15
 MOST_REMEMBERED = 24
 
 
@@ -134,9 +135,9 @@ class ChartView(QWidget):
         self._chart: Callable[..., Any] | None = None
         self._name = ""
         self._pictures: dict[tuple[str, float, float], Picture] = {}
-        self._pause = QTimer(self, objectName="pause", singleShot=True, interval=RESIZE_PAUSE_MS)
+        self._pause = QTimer(self, objectName="pause", singleShot=True)
         self._pause.timeout.connect(self._draw)
-        self.paper.resized.connect(self._pause.start)
+        self.paper.resized.connect(self._draw_soon)
         self.hide()
 
     def present(self, name: str, chart: Callable[..., Any], *arguments: Any) -> None:
@@ -158,7 +159,11 @@ class ChartView(QWidget):
             self._background.request(path, work, lambda _: self.problem.say(), self.problem.say)
 
     def showEvent(self, event: Any) -> None:
-        self._pause.start()
+        self._draw_soon()
+
+    def _draw_soon(self) -> None:
+        """A first picture waits only for the layout; later ones, for the dragging to end."""
+        self._pause.start(RESIZE_PAUSE_MS if self.paper.picture else LAYOUT_PAUSE_MS)
 
     def _draw(self) -> None:
         if self._chart is None or not self.isVisible():

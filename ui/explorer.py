@@ -13,7 +13,7 @@ from ..core import labels
 from ..core.language import tr
 from . import result_layers
 from .background import Background
-from .chart_view import ChartView
+from .chart_view import LAYOUT_PAUSE_MS, ChartView
 from .look import Text, column, fill, labelled
 from .study import Study
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 MEASURES = ("permutation", "gain", "shap")
 LETTERS_FOR_TWO_COLUMNS = 95
-LAYOUT_PAUSE_MS = 30
 MAPPED = "ridershed/mapped_effect"
 VIEW = "view"
 """The study keeps what is shown as the choices of this name."""
@@ -39,6 +38,7 @@ class Explorer(QWidget):
         self.explanation: Explanation | None = None
         self._iface, self._study, self._effects_layer = iface, study, effects_layer
         self._ranked: list[str] = []
+        self._sentences: dict[str, list[str]] = {}
         self._awaited: ChartView | None = None
         self._pause = QTimer(self, objectName="pause", singleShot=True, interval=LAYOUT_PAUSE_MS)
         self.boxes = {k: QComboBox() for k in ("TARGET", "MEASURE", "VARIABLE", "SIDE", "STATION")}
@@ -87,8 +87,9 @@ class Explorer(QWidget):
             layout.addStretch()
             self._columns.addLayout(layout)
 
-    def open(self, explanation: Explanation) -> None:
-        self.explanation = explanation
+    def open(self, explanation: Explanation, sentences: dict[str, list[str]]) -> None:
+        """`sentences` holds each target's findings."""
+        self.explanation, self._sentences = explanation, sentences
         self._ranked = explanation.leading_variables()
         self.show()
         self._show_view()
@@ -151,7 +152,7 @@ class Explorer(QWidget):
             return
         self._fill_boxes(explanation)
         target, measure, variable, side, station = (b.currentData() for b in self.boxes.values())
-        self.findings.say(*findings.driver_findings(explanation, target))
+        self.findings.say(*self._sentences[target])
         found = explanation.thresholds_of(target, self._feature()).itertuples()
         self.thresholds.say(*map(findings.threshold_sentence, found))
         self.importance.paper.marked = f"{variable}@{side}"

@@ -84,6 +84,30 @@ def unmatched_names_stop_an_import_and_are_listed(desktop):
     desktop.photograph("8-unmatched")
 
 
+def links_come_from_drawn_lines_or_a_table(desktop):
+    start_afresh(desktop)
+    page, names = desktop.turn_to("stations"), list(CITY.stations["name"][:4])
+    corners = [(0, 0), (0.02, 0), (0.04, 0), (0.06, 0)]
+    stations = support.layer({"name": names}, shapely.points(corners))
+    track = support.layer({"line": ["A"]}, [shapely.LineString(corners)])
+    star = support.layer({"from_station": names[:1] * 3, "to_station": names[1:], "line": [*"ABC"]})
+    desktop.project.addMapLayers([stations, track, star])
+    desktop.choose_layer("stations.INPUT", stations)
+    desktop.choose("stations.RAIL", "lines")
+    desktop.choose_layer("stations.LINES", track)
+    desktop.run()
+    circles = support.frame(page.layer("variables.gpkg"))
+    assert list(circles["degree"]) == [1, 2, 2, 1]
+    desktop.choose("stations.RAIL", "links")
+    desktop.choose_layer("stations.LINKS", star)
+    desktop.choose("stations.METHOD", "walk")
+    desktop.choose_layer("stations.ROADS", track)
+    desktop.run()
+    walks = support.frame(page.layer("variables.gpkg"))
+    assert list(walks["degree"]) == [3, 1, 1, 1]
+    assert all(walks["area_km2"] < circles["area_km2"] / 4)
+
+
 def a_layer_removed_mid_run_is_still_measured(desktop):
     start_afresh(desktop)
     page, stations = desktop.turn_to("stations"), add_stations(desktop, 38)
@@ -219,6 +243,7 @@ def the_plugin_loads_again_with_its_choices(desktop):
 SCENARIOS = [
     the_panel_opens_without_its_packages,
     unmatched_names_stop_an_import_and_are_listed,
+    links_come_from_drawn_lines_or_a_table,
     a_layer_removed_mid_run_is_still_measured,
     a_rerun_replaces_the_layers_and_keeps_the_files,
     a_station_model_is_explained_and_forecasts,

@@ -5,6 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from qgis.PyQt.QtCore import Qt
+
 from ...core.language import tr
 from .. import steps
 from ..explorer import Explorer
@@ -24,6 +26,8 @@ class ResultsPage(Page):
         super().__init__(desk, tr("Results"), tr("What drives ridership"), purpose, tr("Explain"))
         self.explorer = Explorer(desk.iface, desk.study, desk.background, self.effects_layer)
         self.explorer.wants_in_view.connect(lambda part: self.ensureWidgetVisible(part, 0, 0))
+        # A bar that came and went would change the width, and have every chart drawn twice.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.outcome.addWidget(self.explorer)
         self.form.add_from(self.section(tr("Saved model")), "explain", ["MODEL"])
 
@@ -39,13 +43,15 @@ class ResultsPage(Page):
     def layer_titles(self) -> dict[str, str]:
         return {steps.EFFECTS: tr("Station effects"), steps.THRESHOLDS: tr("Thresholds")}
 
-    def read(self, result: Result) -> Explanation:
+    def read(self, result: Result) -> tuple[Explanation, dict[str, list[str]]]:
         from .. import saved
 
-        return saved.explanation(result.folder)
+        explanation, findings = saved.explanation(result.folder), saved.findings.driver_findings
+        targets = explanation.model.targets
+        return explanation, {target: list(findings(explanation, target)) for target in targets}
 
-    def present(self, content: Explanation) -> None:
-        self.explorer.open(content)
+    def present(self, content: tuple[Explanation, dict[str, list[str]]]) -> None:
+        self.explorer.open(*content)
 
     def clear(self) -> None:
         self.explorer.clear()

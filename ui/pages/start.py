@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from qgis.core import QgsCoordinateReferenceSystem
-from qgis.PyQt.QtCore import QStandardPaths, QTimer
+from qgis.core import QgsCoordinateReferenceSystem, QgsMapLayer
+from qgis.PyQt.QtCore import QStandardPaths
 from qgis.PyQt.QtGui import QColor, QIcon
 from qgis.PyQt.QtWidgets import QHBoxLayout, QLabel, QMessageBox
 
@@ -31,9 +31,6 @@ class StartPage(Page):
             "would bring."
         )
         super().__init__(desk, tr("Start"), "Ridershed", purpose, tr("Load the demo city"))
-        self._has_project_to_itself = False
-        self._pause = QTimer(self, objectName="pause", singleShot=True)
-        self._pause.timeout.connect(self._show_city)
         for icon, title, text in [
             ("importtrips", tr("Flows"), tr("Count trips from fare records.")),
             ("catchments", tr("Stations"), tr("Measure what lies around each station.")),
@@ -87,23 +84,22 @@ class StartPage(Page):
         if earlier := self.study.results.get(self.name):
             result_layers.remove_layers(project, earlier.layers.values())
         result_layers.show_only(project, [])
-        self._has_project_to_itself = not project.count()
+        is_alone = not project.count()
         layers = add_demo_layers(result.folder / CITY / GEOPACKAGE, project)
-        # QGIS is about to set the view by the first layer, and this must come after.
-        self._pause.start()
+        self._show_city(layers["buildings"], is_alone)
         result.layers.update({name: layer.id() for name, layer in layers.items()})
         choices = _demo_choices(result.layers, result.folder / CITY / TRIPS)
         self.study.restart({self.name: self.study.choices.get(self.name, {}), **choices})
         self.study.record(self.name, result)
 
-    def _show_city(self) -> None:
+    def _show_city(self, town: QgsMapLayer, is_alone: bool) -> None:
         from ...processing.demo.project import UTM_ZONE
         from ...processing.demo.styles import LAND
 
         project, canvas = self.study.project, self.desk.iface.mapCanvas()
-        if (town := self.layer("buildings")) is None:
-            return
-        if self._has_project_to_itself:
+        # QGIS sets the view by the first layer: now, rather than later and over ours.
+        self.desk.iface.layerTreeCanvasBridge().setCanvasLayers()
+        if is_alone:
             project.setCrs(QgsCoordinateReferenceSystem(UTM_ZONE), adjustEllipsoid=True)
             project.setBackgroundColor(QColor(LAND))
         view = canvas.mapSettings().layerExtentToOutputExtent(town, town.extent())

@@ -107,7 +107,7 @@ def _station_columns() -> dict[str, tuple[str, str]]:
         "entrances": (tr("Entrances"), ""),
         "house_price": (tr("House price"), ""),
         "exclusive_share": (tr("Exclusive share of the circle"), ""),
-        "exclusive_poi_share": (tr("Exclusive share of the POIs"), ""),
+        "exclusive_share_of_pois": (tr("Exclusive share of the POIs"), ""),
         "nearest_station_km": (tr("Distance to the nearest station"), tr("km")),
         "prepared_with": (tr("Prepared with"), ""),
     }

@@ -69,5 +69,28 @@ class Preparation:
         kept = {name: how for name, how in self.variables.items() if name.casefold() not in gone}
         return replace(self, variables=kept)
 
+    def require_same_in(self, table: Table, columns: Iterable[str]) -> None:
+        """Refuse a table whose record shows that these columns mean something else in it."""
+        other = Preparation.of(table)
+        compared = [("catchment", self.catchment, other.catchment)]
+        compared += [(c, self.variables.get(c, {}), other.variables.get(c, {})) for c in columns]
+        for subject, expected, found in compared:
+            if expected and found and expected != found:
+                key = next(
+                    k for k in sorted({*expected, *found}) if expected.get(k) != found.get(k)
+                )
+                raise RidershedError(
+                    tr(
+                        "{layer} was prepared differently from the model: for '{subject}', "
+                        "{setting} is {found}, but the model's is {expected}. Prepare it with the "
+                        "model's settings.",
+                        layer=table.name,
+                        subject=subject,
+                        setting=key,
+                        found=found.get(key),
+                        expected=expected.get(key),
+                    )
+                )
+
     def text(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False, sort_keys=True, separators=(",", ":"))

@@ -12,6 +12,9 @@ from .progress import Progress
 from .tables import Table
 
 MOST_VARIABLES = 200
+POI_SHARE = "exclusive_share_of_pois"
+"""The share of a catchment's POIs that no other station is nearer to. Only the recommended
+recipe adds it by itself."""
 
 ID_OR_COORDINATE = re.compile(
     r"(.*_)?(id|fid|gid|oid|uid|objectid|code|key|lon|lng|long|longitude?|lat|latitude|x|y"
@@ -23,7 +26,7 @@ RIDERSHIP = re.compile(
 MODEL_OUTPUT = re.compile(
     r"(b|se|t|sig|vif|effect|local)_.+"
     r"|(.*_)?(predicted|fitted|held_out|residual|gravity|fold|influence|cooks_d|typical)"
-    r"|exclusive_poi_share|is_new|.+_(change|no_build|low80|high80|low95|high95)"
+    rf"|{POI_SHARE}|is_new|.+_(change|no_build|low80|high80|low95|high95)"
 )
 
 

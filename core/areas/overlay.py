@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
 
+from ..geodesy import geocentric
 from ..language import tr
 from ..progress import Progress
 from . import discs, ground
@@ -79,6 +81,19 @@ class Overlay:
             return (np.concatenate([self._points_in(at).rows, lines]),)
 
         return self._map(rows, lambda found: summarise(found[0]))
+
+    def nearest_shares(self, counted: np.ndarray) -> np.ndarray:
+        """Of each catchment's points in the counted rows, the share that is nearest its station."""
+        lonlat = self._catchments.stations
+        stations = KDTree(geocentric(lonlat))
+
+        def share(at: int) -> float:
+            found = self._points.within(self._catchments.shapes[at])
+            found = found[counted[self._features.point_rows[found]]]
+            nearest = stations.query(geocentric(self._features.points[found]))[1]
+            return (lonlat[nearest] == lonlat[at]).all(axis=1).mean() if len(found) else np.nan
+
+        return np.array(self._progress.without_bar().map(share, range(len(lonlat))))
 
     def covered_km2(self) -> np.ndarray:
         """The ground under any of the polygons, which may overlap each other."""

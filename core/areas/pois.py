@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import entr
 
 from ..progress import Progress
+from ..variables import POI_SHARE
 from .catchments import Catchments
 from .classes import Classification
 from .features import Features
@@ -18,9 +19,10 @@ def poi_variables(
     measure: str,
     progress: Progress,
 ) -> dict[str, Variable]:
-    """A `count` or `density` for every class, found or not, and `land_use_mix`."""
+    """A `count` or `density` for every class, found or not, the exclusive share and the mix."""
     classes, codes = classification.classes, classification.codes + 1
-    counts = Overlay(catchments, pois.as_points(), progress).each(
+    overlay = Overlay(catchments, pois.as_points(), progress)
+    counts = overlay.each(
         lambda inside: np.bincount(codes[inside.rows], inside.weight, len(classes) + 1)[1:]
     )
     variables = {}
@@ -30,6 +32,9 @@ def poi_variables(
             variables[f"poi_count_{name}"] = variable
         else:
             variables[f"poi_{name}"] = variable.per_km2(catchments)
+    if np.isfinite(catchments.stations).all():
+        shares = overlay.nearest_shares(codes > 0)
+        variables[POI_SHARE] = Variable(shares, "share", "other", "", classification.settings)
     details = {**classification.settings, "classes": sorted(classes)}
     return {**variables, "land_use_mix": Variable(entropy(counts), "entropy", "other", "", details)}
 

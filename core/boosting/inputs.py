@@ -15,7 +15,7 @@ from ..preparation import Preparation
 from ..progress import Progress
 from ..stations import Stations
 from ..tables import Table
-from ..variables import choose_variables
+from ..variables import POI_SHARE, choose_variables
 from . import spacing
 from .design import Design, off_diagonal
 
@@ -51,8 +51,8 @@ def with_spacing(design: Design, stations: Stations) -> Design:
         stations.lonlat, spacing.catchment_radius(Preparation.of(stations))
     )
     uses_pois = any(name.startswith("poi_") for name in design.stations.columns)
-    if uses_pois and stations.find(spacing.POI_SHARE):
-        added[spacing.POI_SHARE] = stations.numbers(spacing.POI_SHARE)
+    if uses_pois and stations.find(POI_SHARE):
+        added[POI_SHARE] = stations.numbers(POI_SHARE)
     added = added.loc[:, added.nunique() > 1].set_axis(stations.ids)
     return replace(design, stations=design.stations.assign(**added))
 

@@ -41,7 +41,14 @@ def read_plan(model: Model, stations: Stations, pairs: Table | None, progress: P
     names = list(model.design.stations.columns)
     measured = [name for name in names if name not in spacing.GEOMETRIC]
     _require_variables(stations, measured)
-    _require_same_preparation(model.preparation, stations, measured, progress)
+    model.preparation.require_same_in(stations, measured)
+    if model.preparation != Preparation() == Preparation.of(stations):
+        progress.warn(
+            tr(
+                "{layer} has no 'prepared_with' field, so its radius and units cannot be checked.",
+                layer=stations.name,
+            )
+        )
     values = pd.DataFrame({name: stations.numbers(name) for name in measured})
     if measured != names:
         radius = spacing.catchment_radius(model.preparation)
@@ -88,38 +95,6 @@ def _require_variables(stations: Stations, names: list[str]) -> None:
                 fields=listing(lacking, 20),
             )
         )
-
-
-def _require_same_preparation(
-    trained: Preparation, stations: Stations, names: list[str], progress: Progress
-) -> None:
-    given = Preparation.of(stations)
-    if trained != Preparation() and given == Preparation():
-        progress.warn(
-            tr(
-                "{layer} has no 'prepared_with' field, so its radius and units cannot be checked.",
-                layer=stations.name,
-            )
-        )
-    compared = [("catchment", trained.catchment, given.catchment)]
-    compared += [
-        (name, trained.variables.get(name, {}), given.variables.get(name, {})) for name in names
-    ]
-    for subject, expected, found in compared:
-        if expected and found and expected != found:
-            key = next(k for k in sorted({*expected, *found}) if expected.get(k) != found.get(k))
-            raise RidershedError(
-                tr(
-                    "{layer} was prepared differently from the model: for '{subject}', {setting} "
-                    "is {found}, but the model's is {expected}. Prepare it with the model's "
-                    "settings.",
-                    layer=stations.name,
-                    subject=subject,
-                    setting=key,
-                    found=found.get(key),
-                    expected=expected.get(key),
-                )
-            )
 
 
 def _rail_variables(

@@ -6,14 +6,13 @@ from scipy.spatial import KDTree
 
 from ..geodesy import distance_matrix, local_plane
 from ..preparation import Preparation
+from ..variables import POI_SHARE
 
 USUAL_RADIUS = 800.0
 SAMPLE_POINTS = 2000
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 GEOMETRIC = ("exclusive_share", "nearest_station_km")
-POI_SHARE = "exclusive_poi_share"
-"""Measured with the POIs, since it takes their locations."""
 VARIABLES = (*GEOMETRIC, POI_SHARE)
 
 

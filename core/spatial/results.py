@@ -6,11 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from ..errors import RidershedError, listing
+from ..errors import listing
 from ..language import tr
-from ..preparation import Preparation
 from ..progress import Progress
-from ..tables import Table
 from .collinearity import HIGH_VIF, local_condition_numbers, local_inflation, variance_inflation
 from .fits import INTERCEPT, Fit
 from .kernels import Neighbourhoods
@@ -127,27 +125,6 @@ def predictions(regression: Regression, sites: Sites, progress: Progress) -> pd.
     table = pd.DataFrame(coefficients, variables.index, names)
     table.insert(0, "predicted", predicted)
     return table.reindex(sites.rows.index)
-
-
-def require_same_preparation(regression: Regression, fitted_on: Table, new: Table) -> None:
-    """A count within 500 m means something else than one within 800 m."""
-    old, other = Preparation.of(fitted_on), Preparation.of(new)
-    differing = [
-        name
-        for name in regression.sample.variables.columns
-        if name in old.variables
-        and name in other.variables
-        and (old.catchment, old.variables[name]) != (other.catchment, other.variables[name])
-    ]
-    if differing:
-        raise RidershedError(
-            tr(
-                "{layer} was prepared with other settings than the existing stations, which "
-                "changes {fields}. Prepare both with the same catchments and options.",
-                layer=new.name,
-                fields=listing(differing),
-            )
-        )
 
 
 def _local_r2(fit: Fit, near: Neighbourhoods) -> np.ndarray:

@@ -90,7 +90,7 @@ class BuiltEnvironment(Algorithm):
         for name, progress in job.progress.each(given):
             variables |= _measure(name, job, stations, catchments, progress)
         result = updated(layer, record_variables(layer, variables, job.progress))
-        shown = sorted(list(variables)[1:], key=lambda name: (name != FIRST_SHOWN, "poi_" in name))
+        shown = sorted(list(variables)[1:], key=lambda name: (name != FIRST_SHOWN, "poi" in name))
         job.outputs.layer("OUTPUT", result, by_variables(result, shown))
 
 

@@ -75,9 +75,10 @@ class SpatialRegression(Algorithm):
         ]
 
     def execute(self, job: Job) -> None:
+        from ...core.preparation import Preparation
         from ...core.report.regression import regression_report
         from ...core.spatial.analysis import Checks, analyse
-        from ...core.spatial.results import predictions, require_same_preparation
+        from ...core.spatial.results import predictions
         from ..styles.coefficients import regression_styles
         from ..styles.symbols import sequential
 
@@ -96,7 +97,7 @@ class SpatialRegression(Algorithm):
         job.outputs.layer("OUTPUT", _with_results(layer, analysis.columns), styles)
         job.outputs.layer("SUMMARY", analysis.summary)
         if new is not None:
-            require_same_preparation(analysis.regression, layer, new)
+            Preparation.of(layer).require_same_in(new, analysis.regression.sample.variables)
             new_sites = spatial_inputs.read_sites(job, new, job.choice("DISTANCE"), fitted_on=layer)
             table = predictions(analysis.regression, new_sites, job.progress.without_bar())
             style = sequential("predicted", table["predicted"].to_numpy())

@@ -202,7 +202,8 @@ def test_a_second_run_replaces_its_own_columns_and_keeps_the_rest():
     rows = measured(areas, POIS=pois, POI_SCHEME="osm_suzhou", POI_MEASURE="count")
     classes = ("residential", "commercial", "industrial", "public_service")
     kinds = dict.fromkeys(["poi_score", "bus_stops", "area_km2"], "total")
-    kinds |= {f"poi_count_{name}": "total" for name in classes} | {"land_use_mix": "other"}
+    kinds |= {f"poi_count_{name}": "total" for name in classes}
+    kinds |= dict.fromkeys(["land_use_mix", "exclusive_share_of_pois"], "other")
     assert set(rows) == {"station", "station_lon", "station_lat", "prepared_with", *kinds}
     recorded = json.loads(rows["prepared_with"][0])["variables"]
     assert {name: settings["kind"] for name, settings in recorded.items()} == kinds
@@ -283,3 +284,14 @@ def test_the_formulas_for_circles_agree_with_cutting(seed):
     for name in ("population", "road_density"):
         np.testing.assert_allclose(by_formula[name].astype(float), by_cutting[name], rtol=1e-4)
         assert (by_formula[name][:6] != by_cutting[name][:6]).all()
+
+
+def test_the_exclusive_share_of_pois_is_that_nearest_to_the_station():
+    crs, origin = "EPSG:32648", np.array([500_000, 150_000])
+    stations = shapely.points(origin + np.array([[0, 0], [1000, 0], [9000, 0]]))
+    pois = shapely.points(origin + np.array([[-300, 0], [100, 0], [400, 0], [700, 0]]))
+    areas = run("catchments", INPUT=layer({"name": list("abc")}, stations, crs))["OUTPUT"]
+    result = run("builtenvironment", INPUT=areas, POIS=layer({"category": ["shop"] * 4}, pois, crs))
+    np.testing.assert_allclose(
+        frame(result["OUTPUT"])["exclusive_share_of_pois"], [3 / 4, 1 / 2, np.nan]
+    )

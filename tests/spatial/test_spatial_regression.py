@@ -60,7 +60,7 @@ def test_stations_prepared_otherwise_are_refused_for_prediction():
     rows, xy = made_up()
     record = '{"catchment":{"radius":%d},"variables":{"local":{}}}'
     at = points(rows.assign(prepared_with=record % 500), xy)
-    with pytest.raises(QgsProcessingException, match=r"other settings.*local"):
+    with pytest.raises(QgsProcessingException, match=r"radius is 500.*800"):
         regress(rows.assign(prepared_with=record % 800), xy, METHOD="ols", PREDICT_AT=at)
 
 

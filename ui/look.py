@@ -86,6 +86,14 @@ def restyle_font(widget: QWidget, scale: float, bold: bool = False) -> None:
     widget.setStyleSheet(f"font-size: {size:.1f}pt; font-weight: {'bold' if bold else 'normal'};")
 
 
+def highlight(button: QWidget, is_main: bool) -> None:
+    role = "main" if is_main else ""
+    if button.property("role") != role:
+        button.setProperty("role", role)
+        button.style().unpolish(button)
+        button.style().polish(button)
+
+
 def column(parent: QWidget | None = None, spacing: int = 5) -> QBoxLayout:
     layout = QVBoxLayout(parent)
     layout.setContentsMargins(0, 0, 0, 0)

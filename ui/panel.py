@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsApplication, QgsProject
@@ -22,7 +21,7 @@ from ..core.errors import RidershedError
 from ..core.language import tr
 from .background import Background
 from .dependency_dialog import ensure_dependencies
-from .look import STYLE_SHEET, Text, column
+from .look import STYLE_SHEET, Text, column, highlight
 from .pages.flows import FlowsPage
 from .pages.forecast import ForecastPage
 from .pages.model import ModelPage
@@ -130,12 +129,12 @@ class Panel(QgsDockWidget):
         for page, button in zip(self.pages, self.step_buttons, strict=True):
             self.stack.addWidget(page)
             steps.addWidget(button, 1)
-        self.run_button.setProperty("role", "main")
         self.folder_button.setIcon(QgsApplication.getThemeIcon("/mActionFileOpen.svg"))
         for button in (self.run_button, self.cancel_button):
-            buttons.addWidget(button, 1)
-        for button in (self.report_button, self.folder_button, self.next_button):
+            buttons.addWidget(button, 2)
+        for button in (self.report_button, self.folder_button):
             buttons.addWidget(button)
+        buttons.addWidget(self.next_button, 1)
         footer.setContentsMargins(8, 6, 8, 8)
         for widget in (self.refusal, self.status, self.bar):
             footer.addWidget(widget)
@@ -175,7 +174,7 @@ class Panel(QgsDockWidget):
 
     def _open(self, name: str) -> None:
         if result := self.page.result():
-            QDesktopServices.openUrl(QUrl.fromLocalFile(str(Path(result.folder, name))))
+            QDesktopServices.openUrl(QUrl.fromLocalFile(str(result.folder / name)))
 
     def _show_progress(self, percent: float) -> None:
         self.bar.setValue(round(percent))
@@ -210,6 +209,7 @@ class Panel(QgsDockWidget):
     def _report_failure(self, page: Page, run: Run) -> None:
         if not page.salvage(run.folder):
             run.discard()
+        self.setUserVisible(True)
         self.turn_to(self.pages.index(page))
         page.complain(run.error)
 
@@ -220,6 +220,9 @@ class Panel(QgsDockWidget):
         self.run_button.setVisible(not is_busy)
         self.run_button.setEnabled(not self.study.refusal)
         self.run_button.setText(self.page.action)
+        # The blue button is always the one to press next.
+        highlight(self.run_button, not self.page.is_done())
+        highlight(self.next_button, self.page.is_done() and not is_busy)
         self.report_button.setVisible(bool(result and (result.folder / REPORT).is_file()))
         self.folder_button.setVisible(result is not None)
         self.next_button.setVisible(self.page is not self.pages[-1])

@@ -62,7 +62,8 @@ def importance_chart(
     names = [wrapped(labels.title(name), 34 if width > 6 else 22) for name in variables]
     panels[0].set_yticks(range(len(variables)), names)
     panels[0].set_ylim(len(variables) - 0.4, -0.6)
-    panels[len(panels) // 2].set_xlabel(measure_title(measure))
+    name = wrapped(measure_title(measure), 40 if width > 4 else 24)
+    panels[len(panels) // 2].set_xlabel(name)
     if explanation.model.of_pairs:
         keys = [Patch(color=palette.SIDES[s], label=side_title(s)) for s in table["side"].unique()]
         figure.legend(handles=keys, loc="outside lower center", ncols=3)

@@ -50,7 +50,8 @@ def play(module, folder, **variables):
     )
     record = folder / "outcomes.json"
     outcomes = json.loads(record.read_text()) if record.exists() else {}
-    crash = f"QGIS ended with {done.returncode}:\n{done.stderr[-4000:]}"
+    last_words = done.stderr.partition("Extension modules")[0][-4000:]
+    crash = f"QGIS ended with {done.returncode}:\n{last_words}"
     return outcomes | {"exit": crash if done.returncode else ""}
 
 

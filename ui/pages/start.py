@@ -41,7 +41,7 @@ class StartPage(Page):
             self.body.addLayout(_outline_row(icon, title, text))
         self.body.addSpacing(6)
         advice = tr(
-            "New here? The demo city fills in every page, so you only press each page's blue "
+            "New here? The demo city fills in every page, so you only follow the blue "
             "button. For your own city, add its layers to the project and press Next."
         )
         self.body.addWidget(Text(advice))

@@ -18,8 +18,8 @@ from qgis.core import (
 
 from ..core.errors import RidershedError
 from ..core.language import tr
-from ..core.progress import Progress
 from ..core.stations import Stations
+from .algorithm import progress_of
 from .layers.layer import Layer
 from .layers.plaincsv import is_plain_csv, read_plain_csv
 from .layers.reading import read_layer
@@ -35,13 +35,8 @@ class Job:
         feedback: QgsProcessingFeedback,
     ) -> None:
         self.context = context
-        self.progress = Progress(
-            on_fraction=lambda fraction: feedback.setProgress(100 * fraction),
-            on_info=feedback.pushInfo,
-            on_warning=feedback.pushWarning,
-            is_cancelled=feedback.isCanceled,
-        )
-        self.outputs = Outputs(algorithm, parameters, context)
+        self.progress = progress_of(feedback)
+        self.outputs = Outputs(algorithm, parameters, context, self.progress)
         self._algorithm = algorithm
         self._parameters = parameters
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -17,8 +18,17 @@ from qgis.core import (
     QgsVariantUtils,
 )
 
-from ..core.errors import RidershedError, listing
+from ..core.errors import Cancelled, RidershedError, listing
 from ..core.language import tr
+from ..core.progress import Progress
+from .destinations import (
+    address_of,
+    is_file,
+    is_temporary,
+    locate,
+    overwrites,
+    temporary_geopackage,
+)
 from .layers.layer import Layer
 from .layers.writing import fields_of, write_failure, write_features
 from .styles.delivery import Style, deliver_style
@@ -27,8 +37,8 @@ if TYPE_CHECKING:
     from ..core.report.document import Report
 
 FIELD_NAME_BYTES = {".shp": 10, ".dbf": 10, ".shz": 10, ".tab": 31, ".mif": 31}
-DATABASE_ADDRESS = re.compile(r"""ogr:dbname='(?P<path>.+?)' +table="(?P<layer>.+?)".*""")
-FILE_ADDRESS = re.compile(r"(?P<path>[^|]*)(.*\|layername=(?P<layer>[^|]*))?.*")
+MOST_CELLS_IN_MEMORY = 5_000_000
+"""A memory layer takes about 90 bytes a value, so a larger temporary output goes to a file."""
 
 
 class Outputs:
@@ -37,7 +47,9 @@ class Outputs:
         algorithm: QgsProcessingAlgorithm,
         parameters: dict[str, Any],
         context: QgsProcessingContext,
+        progress: Progress,
     ) -> None:
+        self._progress = progress
         self._algorithm = algorithm
         self._parameters = parameters
         self._context = context
@@ -57,12 +69,12 @@ class Outputs:
     def protect(self, source: str) -> None:
         """Refuse to go on if an output would overwrite this input."""
         for name, destination in self._destinations.items():
-            if _overwrites(destination, source):
+            if overwrites(destination, source):
                 raise RidershedError(
                     tr(
                         "{output} would overwrite the input {path}. Choose another file for it.",
                         output=name,
-                        path=_locate(source)[0],
+                        path=locate(source)[0],
                     )
                 )
 
@@ -94,31 +106,41 @@ class Outputs:
         self._results[name] = value
 
     def commit(self) -> dict[str, Any]:
+        """Write it all. Until an earlier file is touched, a cancel still leaves no trace."""
+        paths = {name: locate(address)[0] for name, address in self._destinations.items()}
+        new = [name for name in self._layers if name not in paths or not paths[name].exists()]
+        try:
+            for name in new:
+                self._write_layer(name, self._progress)
+        except (Cancelled, RidershedError) as error:
+            # The open sink lives in the traceback, and holds its file.
+            traceback.clear_frames(error.__traceback__)
+            for name in paths.keys() & new:
+                paths[name].unlink(missing_ok=True)
+            raise
         for path, content in self._files.items():
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
             except OSError as error:
                 raise write_failure(str(path), error.strerror) from error
-        for name, (layer, style) in self._layers.items():
-            self._results[name] = self._write_layer(name, layer)
+        for name, (_, style) in self._layers.items():
+            if name not in new:
+                self._write_layer(name, replace(self._progress, is_cancelled=lambda: False))
             deliver_style(self._results[name], style, self._context)
         return self._results
 
     def _claim(self, name: str) -> None:
         """Check a destination before the work starts, so that no long run ends in vain."""
-        value = self._parameters[name]
-        destination = value.sink.staticValue() if hasattr(value, "sink") else value
-        if not isinstance(destination, str) or destination == "TEMPORARY_OUTPUT":
+        destination = address_of(self._parameters[name], self._context)
+        if not is_file(destination):
             return
-        if re.match(r"\w{2,}:", destination) and not DATABASE_ADDRESS.match(destination):
-            return
-        path = _locate(destination)[0]
+        path = locate(destination)[0]
         nearest = next(place for place in [path, *path.parents] if place.exists())
         if not os.access(nearest, os.W_OK) or (nearest != path and not nearest.is_dir()):
             raise write_failure(str(path), tr("the place is not writable"))
         for other, taken in self._destinations.items():
-            if _overwrites(destination, taken):
+            if overwrites(destination, taken):
                 raise RidershedError(
                     tr(
                         "{first} and {second} would both be written to {path}. "
@@ -131,7 +153,7 @@ class Outputs:
         self._destinations[name] = destination
 
     def _require_whole_names(self, name: str, fields: list[str]) -> None:
-        suffix = _locate(self._destinations.get(name, ""))[0].suffix.lower()
+        suffix = locate(self._destinations.get(name, ""))[0].suffix.lower()
         limit = FIELD_NAME_BYTES.get(suffix)
         if limit and (long := [field for field in fields if len(field.encode()) > limit]):
             raise RidershedError(
@@ -144,9 +166,14 @@ class Outputs:
                 )
             )
 
-    def _write_layer(self, name: str, layer: Layer) -> str:
+    def _write_layer(self, name: str, progress: Progress) -> None:
+        layer, value = self._layers[name][0], self._parameters[name]
+        if layer.rows.size > MOST_CELLS_IN_MEMORY and is_temporary(
+            address_of(value, self._context)
+        ):
+            value = temporary_geopackage(value, name, self._context)
         if name in self._destinations:
-            path = _locate(self._destinations[name])[0]
+            path = locate(self._destinations[name])[0]
             path.parent.mkdir(parents=True, exist_ok=True)
             if path.suffix.lower() == ".csv":
                 layer = replace(layer, rows=_without_formulas(layer.rows))
@@ -154,23 +181,10 @@ class Outputs:
         flags = QgsFeatureSink.SinkFlags()
         if (key := layer.find("fid")) and not layer.rows[key].is_unique:
             flags |= QgsFeatureSink.SinkFlag.RegeneratePrimaryKey
-        sink, destination = self._algorithm.parameterAsSink(
-            self._parameters, name, self._context, fields, layer.wkb_type, layer.crs, flags
+        sink, self._results[name] = self._algorithm.parameterAsSink(
+            {name: value}, name, self._context, fields, layer.wkb_type, layer.crs, flags
         )
-        write_features(layer, fields, sink, name)
-        return destination
-
-
-def _locate(address: str) -> tuple[Path, str | None]:
-    """The file that a source or destination names, and the layer in it, if it names one."""
-    parts = DATABASE_ADDRESS.fullmatch(address) or FILE_ADDRESS.match(address)
-    return (Path(os.path.realpath(parts["path"])), parts["layer"]) if parts else (Path(), None)
-
-
-def _overwrites(destination: str, source: str) -> bool:
-    path, layer = _locate(destination)
-    source_path, source_layer = _locate(source)
-    return path == source_path and (layer is None or source_layer in (None, layer))
+        write_features(layer, fields, sink, name, progress)
 
 
 def _without_formulas(rows: pd.DataFrame) -> pd.DataFrame:

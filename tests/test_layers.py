@@ -16,7 +16,7 @@ from qgis.core import (
 
 from ridershed.core.errors import RidershedError
 from ridershed.core.tables import Table
-from ridershed.processing import parameters
+from ridershed.processing import outputs, parameters
 from ridershed.processing.algorithm import Algorithm
 from ridershed.processing.styles import symbols
 from ridershed.tests.support import frame, layer, shapes
@@ -40,11 +40,15 @@ class Copy(Algorithm):
         job.outputs.layer("OUTPUT", source.with_columns({"station_lon": longitude}), style)
 
 
-def copy(source, destination):
+def copy(source, destination, feedback=None):
     context = QgsProcessingContext()
     context.setProject(QgsProject.instance())
     values = {"INPUT": source, "OUTPUT": str(destination)}
-    return Copy().create().run(values, context, QgsProcessingFeedback(), {}, False)[0]["OUTPUT"]
+    return (
+        Copy()
+        .create()
+        .run(values, context, feedback or QgsProcessingFeedback(), {}, False)[0]["OUTPUT"]
+    )
 
 
 @pytest.fixture
@@ -98,6 +102,20 @@ def test_a_geopackage_opens_styled_with_aliases(points, tmp_path):
     output = QgsVectorLayer(copy(points, tmp_path / "copy.gpkg"))
     assert output.renderer().type() == "graduatedSymbol"
     assert output.fields().field("station_lon").alias() == "Station longitude (°)"
+
+
+def test_a_cancel_while_writing_leaves_no_new_file_and_no_half_of_an_old_one(
+    points, tmp_path, monkeypatch
+):
+    feedback, path = QgsProcessingFeedback(), tmp_path / "copy.gpkg"
+    fields_of = outputs.fields_of
+    monkeypatch.setattr(outputs, "fields_of", lambda layer: feedback.cancel() or fields_of(layer))
+    with pytest.raises(QgsProcessingException, match="Cancelled"):
+        copy(points, path, feedback)
+    assert not list(tmp_path.iterdir())
+    copy(layer({"name": ["a"]}, [shapely.Point(1, 2)]), path)
+    feedback = QgsProcessingFeedback()
+    assert len(frame(copy(points, path, feedback))) == COUNT
 
 
 def test_an_input_is_never_overwritten(saved):

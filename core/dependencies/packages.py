@@ -31,7 +31,7 @@ PACKAGES = (
     Package("contourpy", "contourpy", "1.0"),
     Package("Jinja2", "jinja2", "3.0"),
     Package("charset-normalizer", "charset_normalizer", "2.0"),
-    Package("DuckDB", "duckdb", "1.1", "3"),
+    Package("DuckDB", "duckdb", "1.3", "3"),
     Package("scikit-learn", "sklearn", "1.4", "1.11"),
     Package("threadpoolctl", "threadpoolctl", "3.0"),
     Package("scikit-optimize", "skopt", "0.10.2", "0.11"),

@@ -1,14 +1,6 @@
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
-
-from qgis.core import (
-    QgsProcessingContext,
-    QgsProcessingFeedback,
-    QgsProcessingOutputLayerDefinition,
-    QgsProcessingUtils,
-    QgsProperty,
-)
+from typing import TYPE_CHECKING
 
 from ...core.language import tr
 from .. import network_inputs, parameters
@@ -16,9 +8,6 @@ from ..algorithm import Algorithm, Definition
 
 if TYPE_CHECKING:
     from ..job import Job
-
-# A memory layer takes about 450 bytes a pair.
-MOST_STATIONS_IN_MEMORY = 1000
 
 
 class Network(Algorithm):
@@ -66,14 +55,6 @@ class Network(Algorithm):
             ),
         ]
 
-    def perform(
-        self, values: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
-    ) -> dict[str, Any]:
-        stations = self.parameterAsSource(values, "INPUT", context)
-        if stations is not None and stations.featureCount() > MOST_STATIONS_IN_MEMORY:
-            values = {**values, "PAIRS": _on_disk(values.get("PAIRS"), context)}
-        return super().perform(values, context, feedback)
-
     def execute(self, job: Job) -> None:
         from ...core.network.centrality import measure_network
         from ..styles.network import centralities
@@ -84,15 +65,3 @@ class Network(Algorithm):
         job.outputs.layer("OUTPUT", layer.with_columns(variables), centralities(variables))
         if job.outputs.wanted("PAIRS"):
             job.outputs.layer("PAIRS", journeys.table(network.stations.ids))
-
-
-def _on_disk(destination: Any, context: QgsProcessingContext) -> Any:
-    """A temporary GeoPackage in place of a memory layer."""
-    if isinstance(destination, QgsProcessingOutputLayerDefinition):
-        moved = QgsProcessingOutputLayerDefinition(destination)
-        sink = destination.sink.value(context.expressionContext())[0]
-        moved.sink = QgsProperty.fromValue(_on_disk(sink, context))
-        return moved
-    if str(destination).startswith(("TEMPORARY_OUTPUT", "memory:")):
-        return QgsProcessingUtils.generateTempFilename("pairs.gpkg", context)
-    return destination

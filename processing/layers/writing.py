@@ -9,6 +9,7 @@ from qgis.PyQt.QtCore import QMetaType
 
 from ...core.errors import RidershedError
 from ...core.language import tr
+from ...core.progress import Progress
 from .layer import Layer
 
 TYPE_OF_KIND = {
@@ -17,7 +18,7 @@ TYPE_OF_KIND = {
     "u": QMetaType.Type.LongLong,
     "f": QMetaType.Type.Double,
 }
-BATCH = 20_000
+BATCH = 10_000
 
 
 def fields_of(layer: Layer) -> QgsFields:
@@ -33,11 +34,14 @@ def fields_of(layer: Layer) -> QgsFields:
     return fields
 
 
-def write_features(layer: Layer, fields: QgsFields, sink: QgsFeatureSink, target: str) -> None:
+def write_features(
+    layer: Layer, fields: QgsFields, sink: QgsFeatureSink, target: str, progress: Progress
+) -> None:
     # A sink copies what it is given, so one feature and one geometry serve for all the rows.
     feature, geometry = QgsFeature(fields), QgsGeometry()
     fast = QgsFeatureSink.Flags(QgsFeatureSink.Flag.FastInsert)
     for start in range(0, len(layer), BATCH):
+        progress.check()
         rows = layer.rows.iloc[start : start + BATCH]
         records = zip(*(_plain_values(rows[name]) for name in rows.columns), strict=True)
         geometries = repeat(None) if layer.wkb is None else layer.wkb[start : start + BATCH]

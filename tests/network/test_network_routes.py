@@ -142,7 +142,7 @@ def test_flows_that_load_nothing_are_counted():
 
 @pytest.mark.parametrize("wrap", [str, QgsProcessingOutputLayerDefinition])
 def test_many_temporary_pairs_go_to_a_file(monkeypatch, wrap):
-    monkeypatch.setattr("ridershed.processing.algorithms.network.MOST_STATIONS_IN_MEMORY", 3)
+    monkeypatch.setattr("ridershed.processing.outputs.MOST_CELLS_IN_MEMORY", 3)
     inputs = {"INPUT": towns.stations(ROW), "LINKS": towns.links([("a", "b")])}
     pairs = opened(run("network", PAIRS=wrap("TEMPORARY_OUTPUT"), **inputs)["PAIRS"])
     assert (pairs.providerType(), pairs.featureCount()) == ("ogr", 12)

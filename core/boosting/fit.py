@@ -11,6 +11,8 @@ from .linear import LinearTerm
 from .settings import Settings
 from .trees import Trees
 
+USUAL_NODES = 20_000
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -46,6 +48,10 @@ class Fit:
 
     def linear_terms(self, values: np.ndarray, feature: int) -> np.ndarray:
         return np.zeros(values.shape) if self.linear is None else self.linear.terms(values, feature)
+
+    def affordable_rows(self, most: int) -> int:
+        """How many rows to sample for work that calls `shift` often: fewer, the larger the trees."""
+        return int(most * np.clip(USUAL_NODES / (len(self.trees.feature) + 1), 0.2, 1))
 
     def shift(self, matrix: np.ndarray, feature: int, values: np.ndarray) -> np.ndarray:
         """The part of the raw score that a feature can change, for each row of trial values."""

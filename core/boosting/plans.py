@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import RidershedError, listing
-from ..geodesy import geocentric
+from ..geodesy import distance_matrix, geocentric
 from ..language import tr
 from ..preparation import Preparation
 from ..progress import Progress
@@ -20,6 +20,7 @@ from .model import Model
 from .od_training import require_size_within_limit
 
 SAME_PLACE_METRES = 2000
+RENAMED_WITHIN_METRES = 25
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,7 @@ def read_plan(model: Model, stations: Stations, pairs: Table | None, progress: P
         )
     values = pd.DataFrame({name: stations.numbers(name) for name in measured})
     if measured != names:
-        radius = spacing.catchment_radius(model.preparation)
-        values = pd.concat([values, spacing.spacing_variables(stations.lonlat, radius)], axis=1)
+        values = pd.concat([values, _spacing(model, stations)], axis=1)
     design = Design(values[names].set_axis(stations.ids), stations.lonlat)
     if model.design.pairs is None:
         return Plan(design, None)
@@ -82,6 +82,16 @@ def same_rows(design: Design, earlier: Design, stations: np.ndarray) -> np.ndarr
     origin, destination = ends.T
     rows = origin * (len(earlier.stations) - 1) + destination - (destination > origin)
     return np.where((ends >= 0).all(axis=1), rows, -1)
+
+
+def _spacing(model: Model, stations: Stations) -> pd.DataFrame:
+    """A layer of candidate sites alone is still spaced among the stations that exist."""
+    lonlat, trained = stations.lonlat, model.design
+    if (positions_among(trained.stations.index, stations.ids.to_numpy(object)) < 0).all():
+        elsewhere = distance_matrix(trained.lonlat, lonlat).min(axis=1) > RENAMED_WITHIN_METRES
+        lonlat = np.vstack([lonlat, trained.lonlat[elsewhere]])
+    radius = spacing.catchment_radius(model.preparation)
+    return spacing.spacing_variables(lonlat, radius)[: len(stations)]
 
 
 def _require_variables(stations: Stations, names: list[str]) -> None:

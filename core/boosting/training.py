@@ -21,6 +21,7 @@ from .settings import SUZHOU, Recipe, Settings
 from .tuning import Choice, final_choice, search_table, tune
 from .validation import HeldOut, hold_out_rows, hold_out_stations, mean_scores
 
+MOST_TREES_IN_A_REFIT = 300
 GRAVITY = Settings("log", trees=0, depth=0, rate=0, leaves=0, ridge=0.02)
 GRAVITY_RECIPE = Recipe("gravity", (GRAVITY,), (0,), resamples=0, follows_paper=True)
 
@@ -75,6 +76,10 @@ def validate(learner: Learner, draws: Sequence[np.ndarray], progress: Progress) 
 
 def refit_on_resamples(learner: Learner, settings: Settings, progress: Progress) -> list[Fit]:
     """Fits on bootstrap samples of the stations, which are the evidence; pairs are not."""
+    if settings.trees > MOST_TREES_IN_A_REFIT:
+        # Fewer, longer steps give much the same curves from a far smaller file.
+        rate = settings.rate * settings.trees / MOST_TREES_IN_A_REFIT
+        settings = replace(settings, trees=MOST_TREES_IN_A_REFIT, rate=rate)
     recorded = np.unique(learner.design.ends[learner.trainable])
     generator = np.random.default_rng(learner.seed)
     samples = [

@@ -43,7 +43,7 @@ def effect_curves(
     evidence = [design.evidence(feature, rows) for feature in design.features]
     grids = [value_grid(values) for values in evidence]
     shuffled = np.random.default_rng(model.seed).permutation(np.flatnonzero(rows))
-    sample = design.matrix[shuffled[:ALE_ROWS]]
+    sample = design.matrix[shuffled[: trained.final.affordable_rows(ALE_ROWS)]]
 
     def centred_curves(fit: Fit) -> list[np.ndarray]:
         refit = Dependence(fit, sample[:BAND_ROWS], progress.without_bar())

@@ -92,8 +92,8 @@ def _harm_in_fold(
         rows = np.flatnonzero(~np.isnan(observed) & (fit.stations[end] == 0))
         if not len(rows):
             continue
-        weight = max(len(rows) / MOST_ROWS_A_FOLD, 1)
-        rows = generator.permutation(rows)[:MOST_ROWS_A_FOLD]
+        sampled = generator.permutation(rows)[: fit.affordable_rows(MOST_ROWS_A_FOLD)]
+        weight, rows = len(rows) / len(sampled), sampled
         matrix, station = design.matrix[rows], end[rows]
         raw = fit.raw(matrix) + np.log(fit.uplift)
         before = row_losses(observed[rows], fit.passengers(raw), fit.settings.link)

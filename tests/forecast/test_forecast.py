@@ -196,3 +196,28 @@ def test_a_value_outside_the_training_range_is_flagged():
 def test_a_plan_that_does_not_fit_the_model_is_refused(plan, message):
     with pytest.raises(QgsProcessingException, match=message):
         predict(plan())
+
+
+def test_a_candidate_site_on_its_own_is_forecast_as_it_is_within_the_plan(tmp_path):
+    plan, site = prepare(EXTENSION)["INPUT"], name((8, 0))
+    whole = frame(predict({"INPUT": plan}, algorithm="trainstations")["RIDERSHIP"])
+    plan.setSubsetString(f"station = '{site}'")
+    alone = predict({"INPUT": plan}, algorithm="trainstations", REPORT=tmp_path / "r.html")
+    expected = whole.set_index("station").loc[site, "am_in"]
+    assert frame(alone["RIDERSHIP"])["am_in"].tolist() == pytest.approx([expected], rel=0.2)
+    assert alone["NET_TRIPS"] is None
+
+
+def test_a_network_that_shares_no_station_is_all_new(tmp_path):
+    elsewhere = {"only": [(x + 0.5, -2) for x in range(1, 7)]}
+    result = predict(prepare(elsewhere), REPORT=tmp_path / "r.html")
+    assert len(frame(result["CHANGE"])) == 6 * 5
+    assert result["NET_TRIPS"] == result["GROSS_TRIPS"] > 0
+
+
+def test_a_closed_station_loses_its_trips():
+    closed, flows = name((6, 0)), trained()[1]
+    result = predict(prepare(LINES | {"red": LINES["red"][:-1]}))
+    lost = flows.loc[(flows[["origin", "destination"]] == closed).any(axis=1), "all_day"].sum()
+    assert result["NET_TRIPS"] == pytest.approx(-lost)
+    assert frame(result["CHANGE"])["all_day_change"].sum() == pytest.approx(-lost)

@@ -76,9 +76,9 @@ class Preparation:
         compared += [(c, self.variables.get(c, {}), other.variables.get(c, {})) for c in columns]
         for subject, expected, found in compared:
             if expected and found and expected != found:
-                key = next(
-                    k for k in sorted({*expected, *found}) if expected.get(k) != found.get(k)
-                )
+                # A setting that both have says more than one that follows from it.
+                keys = [*sorted(expected.keys() & found.keys()), *expected, *found]
+                key = next(key for key in keys if expected.get(key) != found.get(key))
                 raise RidershedError(
                     tr(
                         "{layer} was prepared differently from the model: for '{subject}', "

@@ -70,7 +70,10 @@ def _choices() -> list[Definition]:
             DEFAULT_PERIODS,
         ),
         parameters.choice(
-            "DAYS", tr("Days"), tr("The type of day to average."), ["weekdays", "weekends", "all"]
+            "DAYS",
+            tr("Day type"),
+            tr("The type of day to average."),
+            ["weekdays", "weekends", "all"],
         ),
         parameters.text(
             "EXCLUDE_DATES",

@@ -10,10 +10,12 @@ from typing import Any
 from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
+    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProperty,
     QgsRasterLayer,
     QgsVariantUtils,
+    QgsVectorLayer,
 )
 
 from ..core.errors import RidershedError
@@ -92,15 +94,21 @@ class Job:
         source = self._algorithm.parameterAsSource(self._parameters, name, self.context)
         if source is None:
             raise RidershedError(self._algorithm.invalidSourceError(self._parameters, name))
-        whole = self._algorithm.parameterAsVectorLayer(self._parameters, name, self.context)
-        if whole is not None:
-            self.outputs.protect(whole.source())
+        whole = self.whole_layer(name)
         title = f"{self._algorithm.parameterDefinition(name).description()} ({name})"
-        # A selection, a limit or a filter arrives wrapped in a source definition.
-        bulk = None if hasattr(self._raw(name), "selectedFeaturesOnly") else whole
+        bulk = None if self._is_part_of_layer(name) else whole
         if bulk is not None and is_plain_csv(bulk):
             return read_plain_csv(title, bulk, fields)
         return read_layer(title, source, bulk, fields, geometry, self.context, self.progress)
+
+    def whole_layer(self, name: str) -> QgsVectorLayer | None:
+        """The layer behind a vector input, which no output may overwrite from now on."""
+        raw = self._raw(name)
+        values = {name: raw.source if self._is_part_of_layer(name) else raw}
+        whole = self._algorithm.parameterAsVectorLayer(values, name, self.context)
+        if whole is not None:
+            self.outputs.protect(whole.source())
+        return whole
 
     def optional_layer(
         self, name: str, fields: Sequence[str] | None = None, geometry: bool = True
@@ -118,6 +126,10 @@ class Job:
         """The layer's features as stations, identified by the `STATION_ID` parameter."""
         lonlat = layer.station_lonlat() if located else None
         return Stations.identify(layer, self.text("STATION_ID"), lonlat, self.progress)
+
+    def _is_part_of_layer(self, name: str) -> bool:
+        """A selection, a limit or a filter arrives wrapped in a source definition."""
+        return isinstance(self._raw(name), QgsProcessingFeatureSourceDefinition)
 
     def _raw(self, name: str) -> Any:
         value = self._parameters.get(name)

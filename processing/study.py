@@ -17,7 +17,6 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
-    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProcessingModelAlgorithm,
 )
@@ -58,7 +57,7 @@ class Study(Algorithm):
         self.check(job)
         given = {name: values[name] for name in values if self._is_given(name, job)}
         for name in given:
-            self._protect(name, job, given, context)
+            self._protect(name, job, given)
         # Expressions in the model compare choices as text, and another model gives an index.
         given |= {p.name(): job.choice(p.name()) for p in self._parameters_of("enum")}
         needed = [
@@ -86,22 +85,16 @@ class Study(Algorithm):
     def _parameters_of(self, kind: str) -> list[Definition]:
         return [p for p in self.parameterDefinitions() if p.type() == kind]
 
-    def _protect(
-        self, name: str, job: Job, values: dict[str, Any], context: QgsProcessingContext
-    ) -> None:
+    def _protect(self, name: str, job: Job, values: dict[str, Any]) -> None:
         """A step guards only its own inputs, and could overwrite those of another."""
         kind = self.parameterDefinition(name).type()
         if kind == "file":
             job.path(name)
         elif kind == "raster":
             job.raster(name)
-        elif kind == "source":
-            is_wrapped = isinstance(values[name], QgsProcessingFeatureSourceDefinition)
-            whole = {name: values[name].source} if is_wrapped else values
+        elif kind == "source" and job.whole_layer(name) is None:
             # The model's expressions would take a layer that cannot be read for a blank.
-            if (layer := self.parameterAsVectorLayer(whole, name, context)) is None:
-                raise RidershedError(self.invalidSourceError(values, name))
-            job.outputs.protect(layer.source())
+            raise RidershedError(self.invalidSourceError(values, name))
 
     def _label_layers(self, results: dict[str, Any], context: QgsProcessingContext) -> None:
         """Give the layers that QGIS will load their translated titles."""

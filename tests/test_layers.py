@@ -119,8 +119,9 @@ def test_a_cancel_while_writing_leaves_no_new_file_and_no_half_of_an_old_one(
 
 
 def test_an_input_is_never_overwritten(saved):
-    with pytest.raises(QgsProcessingException, match="overwrite the input"):
-        copy(saved, saved)
+    for source in (saved, QgsProcessingFeatureSourceDefinition(saved, featureLimit=5)):
+        with pytest.raises(QgsProcessingException, match="overwrite the input"):
+            copy(source, saved)
     assert len(frame(saved)) == COUNT
 
 

@@ -75,10 +75,10 @@ def _window(
     if (high - low).prod(dtype=float) > MOST_CELLS:
         raise RidershedError(
             tr(
-                "{layer} has over {limit} million cells in one catchment. Check its CRS, or "
+                "{layer} has over {limit} cells in one catchment. Check its CRS, or "
                 "resample it to larger cells.",
                 layer=grid.name,
-                limit=MOST_CELLS // 10**6,
+                limit=f"{MOST_CELLS:,}",
             )
         )
     shares = cell_shares(x - low[0], y - low[1], ring, *(high - low))

@@ -120,7 +120,7 @@ def _require_one_row_a_pair(
         raise RidershedError(
             tr(
                 "{layer} has several rows for one pair, such as {origin} to {destination}. "
-                "Combine them with 'Import flows' first.",
+                "Combine them with 'Import counted flows' first.",
                 layer=flows.name,
                 origin=stations.ids[origin[repeated[0]]],
                 destination=stations.ids[destination[repeated[0]]],

@@ -46,7 +46,7 @@ def flow_fields(flows: Table, requested: Sequence[str], progress: Progress) -> l
     others = [name for name in flows.rows if name not in fields and name.casefold() not in KEYS]
     if others and not requested:
         progress.info(
-            tr("Not loaded, being no counts of passengers: {fields}.", fields=listing(others, 30))
+            tr("Not loaded, as they do not count passengers: {fields}.", fields=listing(others, 30))
         )
     return list(dict.fromkeys(fields))
 
@@ -127,7 +127,7 @@ def _report_unloaded(
         counts = {field: count for field, count in zip(fields, empty, strict=True) if count}
         progress.warn(
             tr(
-                "The loads leave out these numbers of NULL flows: {counts}.",
+                "Flows that are NULL are left out of the loads: {counts}.",
                 counts=_by_field(counts),
             )
         )

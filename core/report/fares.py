@@ -191,7 +191,7 @@ def _periods(imported: Imported) -> pd.DataFrame:
         {
             tr("Period"): [labels.period_title(name) for name in spans],
             tr("Time"): list(spans.values()),
-            tr("Days"): [imported.calendar.divisors[name] for name in spans],
+            tr("Number of days"): [imported.calendar.divisors[name] for name in spans],
             tr("Pairs with a trip"): [(imported.flows[name] > 0).sum() for name in spans],
             tr("Sum of flows"): [imported.flows[name].sum(min_count=1) for name in spans],
             tr("Unit"): [labels.flow_unit(name) for name in spans],
@@ -209,7 +209,7 @@ def _settings(imported: Imported, settings: Settings) -> dict[str, object]:
     }
     chosen = {
         tr("Keep only rows where"): settings.filter,
-        tr("Days"): settings.days.kind,
+        tr("Day type"): settings.days.kind,
         tr("Dates to leave out"): listing(map(date_text, sorted(settings.days.excluded)), 60),
         tr("Start of the service day"): clock_text(settings.days.start_minute),
         tr("Least share of a typical day"): imported.records.dated and settings.days.least_share,

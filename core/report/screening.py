@@ -66,7 +66,7 @@ def screening_report(screening: Screening, warnings: Sequence[str]) -> Report:
             tr("Kept variables"): "; ".join(screening.kept),
             tr("Highest correlation"): rules.max_correlation,
             tr("Highest VIF"): rules.max_vif,
-            tr("Most stations with a gap (%)"): round(100 * rules.max_missing, 6),
+            tr("Limit on stations with a gap (%)"): round(100 * rules.max_missing, 6),
             tr("Weights for Moran's I"): screening.weights,
         }
     )

@@ -55,7 +55,7 @@ class Explain(Algorithm):
             parameters.folder_output(
                 "CHARTS",
                 tr("Charts"),
-                tr("A folder for each of the report's charts."),
+                tr("A folder to save the report's charts in."),
                 optional=True,
             ),
         ]

@@ -56,7 +56,7 @@ class ScreenVariables(Algorithm):
             ),
             parameters.number(
                 "MAX_MISSING",
-                tr("Most stations with a gap (%)"),
+                tr("Limit on stations with a gap (%)"),
                 tr(
                     "A regression loses every station that lacks a value. The emptiest variables "
                     "are dropped until it would lose no more than this."

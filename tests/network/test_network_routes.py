@@ -135,7 +135,7 @@ def test_flows_that_load_nothing_are_counted():
     assert loads["am"].tolist() == [2, 0, 2, 0]
     assert "one station, and load no link: am = 5" in log.text
     assert "no route, and load no link: am = 7" in log.text
-    assert "NULL flows: am = 1" in log.text
+    assert "left out of the loads: am = 1" in log.text
     with pytest.raises(QgsProcessingException, match=r"Flows.*: z\."):
         run("linkloads", FLOWS=layer({**flows, "origin": list("aaaz")}), **inputs)
 

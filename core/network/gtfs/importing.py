@@ -127,7 +127,7 @@ def _aliases(stops: pd.DataFrame, progress: Progress) -> pd.DataFrame:
     if shared.any():
         progress.info(
             tr(
-                "These names mean several stations, so they are no aliases: {names}.",
+                "These names mean several stations, so they are not made aliases: {names}.",
                 names=listing(sorted(set(others["code"][shared]))),
             )
         )

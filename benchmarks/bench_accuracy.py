@@ -8,7 +8,7 @@ import pandas as pd
 from . import singapore
 from .measuring import Row
 
-SEEDS = (101, 102, 103)
+SEEDS = (201, 202, 203)
 """The recipe was chosen on other draws."""
 MEASURES = ["d2", "r2", "cpc", "station_error", "station_bias", "coverage80", "interval_score80"]
 

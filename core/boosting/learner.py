@@ -100,9 +100,7 @@ class Learner:
         if settings.ridge is None:
             return flat
         is_pair = np.array([feature.side == "pair" for feature in self.design.features])
-        intercept, linear = fit_linear(
-            matrix, target, weight, is_pair, bends, settings.link, settings.ridge
-        )
+        intercept, linear = fit_linear(matrix, target, weight, is_pair, bends, settings)
         fit = replace(flat, intercept=intercept, linear=linear)
         terms = linear.terms(matrix)
         predicted = fit.passengers(intercept + terms.sum(axis=1))

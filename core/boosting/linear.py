@@ -8,9 +8,8 @@ import numpy as np
 from sklearn.linear_model import PoissonRegressor, Ridge
 
 from .bends import ramp
+from .settings import Settings
 
-ZERO_SHIFT = 0.1
-"""Added before taking logs, as a share of the variable's mean, so that zeros have one."""
 FREEDOM = 7.0
 """Pair variables and bends have strong evidence, so their coefficients are hardly penalised."""
 
@@ -52,8 +51,7 @@ def fit_linear(
     weight: np.ndarray,
     is_pair: np.ndarray,
     bends: dict[int, tuple[float, float]],
-    link: str,
-    ridge: float,
+    settings: Settings,
 ) -> tuple[float, LinearTerm]:
     """The intercept and terms. The penalty means the same in any unit of variable or target."""
 
@@ -61,7 +59,7 @@ def fit_linear(
         known = ~np.isnan(values)
         return weight @ np.where(known, values, 0) / np.maximum(weight @ known, 1e-12)
 
-    shift = _shift(mean(np.abs(matrix)))
+    shift, ridge = _shift(mean(np.abs(matrix)), settings.log_shift), settings.ridge
     low, high = np.fmin.reduce(matrix), np.fmax.reduce(matrix)
     free = is_pair & (high > low)
     start, end = np.where(free, low, 0), np.where(free, high, 1)
@@ -77,7 +75,7 @@ def fit_linear(
     columns *= scale
     columns[np.isnan(columns)] = 0
 
-    if link == "log":
+    if settings.link == "log":
         level = np.average(target, weights=weight)
         regression = PoissonRegressor(alpha=ridge, solver="newton-cholesky")
         intercept = regression.fit(columns, target / level, weight).intercept_ + np.log(level)
@@ -98,8 +96,8 @@ def logged(values: np.ndarray) -> np.ndarray:
     return _signed_log(values / _shift(np.abs(np.nan_to_num(values)).mean(axis=0)))
 
 
-def _shift(size: np.ndarray) -> np.ndarray:
-    return np.where(size > 0, ZERO_SHIFT * size, 1)
+def _shift(size: np.ndarray, share: float = Settings.log_shift) -> np.ndarray:
+    return np.where(size > 0, share * size, 1)
 
 
 def _signed_log(values: np.ndarray) -> np.ndarray:

@@ -18,6 +18,8 @@ class Settings:
     bins: int = 255
     ridge: float | None = None
     """The penalty on the linear term that the trees start from; None for no such term."""
+    log_shift: float = 0.1
+    """Added before that term takes logs, as a share of the variable's mean. More is straighter."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,20 @@ SHENZHEN = Recipe(
 )
 
 _PAIR_TREES = Settings(
-    "log", 200, 6, 0.1, leaves=31, smallest_leaf=120, column_share=0.3, bins=63, ridge=0.4
+    "log",
+    200,
+    6,
+    0.1,
+    leaves=31,
+    smallest_leaf=120,
+    column_share=0.3,
+    bins=63,
+    ridge=1.0,
+    log_shift=0.4,
 )
 RECOMMENDED_FOR_PAIRS = Recipe(
     "recommended",
-    (_PAIR_TREES, replace(_PAIR_TREES, depth=3, leaves=8, ridge=0.05)),
+    (_PAIR_TREES, replace(_PAIR_TREES, depth=3, leaves=8, ridge=0.05, log_shift=0.1)),
     tree_counts=(50, 100, 150, 200),
     resamples=30,
 )

@@ -16,6 +16,7 @@ from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QDockWidget, QWidget
 
 NARROW = 340
+SECONDS_A_SCENARIO = 240
 SECONDS_TO_QUIT = 30
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -121,7 +122,7 @@ class Desktop:
             self.pause(20)
             self.wait(is_idle)
 
-    def wait(self, condition, seconds=300):
+    def wait(self, condition, seconds=200):
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, "waited in vain"
@@ -154,11 +155,17 @@ def start(module, folder):
     QTimer.singleShot(0, lambda: _play(module, Path(folder)))
 
 
+def _give_up_after(seconds):
+    """A dialog that nobody answers ends the desktop, with a traceback of where it stood."""
+    faulthandler.dump_traceback_later(seconds, exit=True, file=sys.__stderr__)
+
+
 def _play(module, folder):
     outcomes = {}
     try:
         desktop = Desktop(folder)
         for scenario in importlib.import_module(module).SCENARIOS:
+            _give_up_after(SECONDS_A_SCENARIO)
             try:
                 scenario(desktop)
                 outcome = "".join(line for error in desktop.errors for line in error)
@@ -167,9 +174,9 @@ def _play(module, folder):
             desktop.errors.clear()
             outcomes[scenario.__name__] = outcome
             (folder / "outcomes.json").write_text(json.dumps(outcomes))
-    except Exception:
+    except BaseException:
         traceback.print_exc(file=sys.__stderr__)
         os._exit(1)
-    faulthandler.dump_traceback_later(SECONDS_TO_QUIT, exit=True, file=sys.__stderr__)
+    _give_up_after(SECONDS_TO_QUIT)
     QgsProject.instance().clear()
     QTimer.singleShot(0, utils.iface.actionExit().trigger)

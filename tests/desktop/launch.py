@@ -15,8 +15,6 @@ import pytest
 from ridershed.tests.support import CHECKOUT
 from ridershed.tools.environment import create_profile
 
-LONGEST_SECONDS = 600
-
 
 def play(module, folder, **variables):
     """Each scenario's name, with its traceback if it failed."""
@@ -45,7 +43,6 @@ def play(module, folder, **variables):
         env=os.environ | own | variables,
         capture_output=True,
         text=True,
-        timeout=LONGEST_SECONDS,
         check=False,
     )
     record = folder / "outcomes.json"

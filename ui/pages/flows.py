@@ -70,7 +70,8 @@ class FlowsPage(Page):
             form.add(records, definitions[key], control=self._columns.get(key))
         stations = self.section(tr("Stations"))
         form.add_from(stations, "importtrips", ["STATIONS", "STATION_ID", "ALIASES"])
-        form.add_from(self.section(tr("Time")), "importtrips", ["PERIODS", "DAYS"])
+        when = self.section(tr("Time"))
+        form.add_from(when, "importtrips", ["PERIODS", "DAYS", "DAY_COUNT", "FILTER"])
         more = self.section(tr("More options"), folded=True)
         for key in dict.fromkeys([*inputs_of("importtrips"), *definitions]):
             if key not in form.rows:

@@ -157,8 +157,8 @@ class Explorer(QWidget):
         self.thresholds.say(*map(findings.threshold_sentence, found))
         self.importance.paper.marked = f"{variable}@{side}"
 
-        name, chart = f"curve_{target}_{variable}_{side}", effect_charts.curve_chart
-        self.curve.present(name, chart, explanation, variable, [target], [side])
+        name = f"curve_{target}_{variable}_{side}"
+        self.curve.present(name, effect_charts.curve_chart, explanation, variable, [target], [side])
         name, chart = f"importance_{target}_{measure}", importance_charts.importance_chart
         self.importance.present(name, chart, explanation, [target], measure)
         if not station:
@@ -167,8 +167,8 @@ class Explorer(QWidget):
         design = explanation.model.design
         end = side if side in design.sides else design.sides[0]
         place = design.stations.index.get_loc(station)
-        name, chart = f"{station}_{target}_{end}", effect_charts.station_chart
-        self.station.present(name, chart, explanation, target, place, end)
+        name = f"{station}_{target}_{end}"
+        self.station.present(name, effect_charts.station_chart, explanation, target, place, end)
 
     def _map_effect(self) -> None:
         from .saved import effect_style, wording

@@ -57,7 +57,8 @@ class FlowsPage(Page):
         self._build_form()
 
     def _build_form(self) -> None:
-        form, definitions = self.form, {}
+        form = self.form
+        definitions: dict[str, Any] = {}
         for importer in reversed(ROLES):
             definitions |= inputs_of(importer)
         records = self.section(tr("Fare files"))

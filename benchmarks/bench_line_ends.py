@@ -1,7 +1,7 @@
 """Remove a line's last five stations from Singapore, train, and forecast them by `scenario`."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,27 +15,26 @@ LENGTH = 5
 PERIOD = "am"
 
 
-def line_ends(lines: pd.DataFrame) -> Iterator[list[str]]:
-    """The ends whose five stations no other line serves, from the terminus inwards."""
-    calls = lines["station"].value_counts()
+def line_ends(lines: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """The last five stops at each end of each line, from the terminus inwards; loops have none."""
     for _, line in lines.sort_values("sequence").groupby("line"):
-        stations = list(line["station"])
-        for end in (stations[:LENGTH], stations[::-1][:LENGTH]):
-            if len(stations) > LENGTH and (calls[end] == 1).all():
-                yield end
+        if len(line) > 2 * LENGTH and line["station"].is_unique:
+            yield from (line[:LENGTH], line[::-1][:LENGTH])
 
 
-def without(source: Any, fields: list[str], removed: list[str]) -> Any:
-    names = ", ".join(map(QgsExpression.quotedString, removed))
-    kept = " AND ".join(f'"{field}" NOT IN ({names})' for field in fields)
-    options = {"INPUT": source, "EXPRESSION": kept, "OUTPUT": "memory:"}
+def where(source: Any, condition: str) -> Any:
+    options = {"INPUT": source, "EXPRESSION": condition, "OUTPUT": "memory:"}
     return singapore.run("native:extractbyexpression", **options)["OUTPUT"]
 
 
-def forecast(folder: Path, flows: Path, removed: list[str]) -> Row:
+def none_of(field: str, values: Iterable[Any]) -> str:
+    return f'"{field}" NOT IN ({", ".join(QgsExpression.quotedString(str(v)) for v in values)})'
+
+
+def forecast(folder: Path, flows: Path, end: pd.DataFrame, removed: list[str]) -> Row:
     stations, lines, model = singapore.layer("stations"), singapore.layer("lines"), folder / "m.zip"
-    rest = without(stations, ["name"], removed), without(lines, ["station"], removed)
-    known = without(flows, ["origin", "destination"], removed)
+    rest = where(stations, none_of("name", removed)), where(lines, none_of("fid", end["fid"]))
+    known = where(flows, f"{none_of('origin', removed)} AND {none_of('destination', removed)}")
     singapore.run(
         "trainod", **singapore.measure(folder, *rest), FLOWS=known, TARGETS=PERIOD, MODEL=model
     )
@@ -55,7 +54,9 @@ def forecast(folder: Path, flows: Path, removed: list[str]) -> Row:
         real[PERIOD][ends.any(axis=1)].sum(),
     )
     return {
-        "terminus": removed[0],
+        "line": end["line"].iloc[0],
+        "terminus": end["station"].iloc[0],
+        "new_stations": len(removed),
         "observed": round(observed),
         "forecast": round(project["gross"]),
         "error": project["gross"] / observed - 1,
@@ -67,9 +68,13 @@ def forecast(folder: Path, flows: Path, removed: list[str]) -> Row:
 
 
 def run() -> list[Row]:
+    lines, rows = singapore.table(singapore.layer("lines")), []
     with tempfile.TemporaryDirectory() as name:
-        flows, rows = singapore.import_flows(Path(name)), []
-        for index, removed in enumerate(line_ends(singapore.table(singapore.layer("lines")))):
-            (folder := Path(name) / str(index)).mkdir()
-            rows.append(forecast(folder, flows, removed))
+        flows = singapore.import_flows(Path(name))
+        for index, end in enumerate(line_ends(lines)):
+            # An interchange loses this line, but stays as a station of its other one.
+            removed = sorted(set(end["station"]) - set(lines.drop(end.index)["station"]))
+            if removed:
+                (folder := Path(name) / str(index)).mkdir()
+                rows.append(forecast(folder, flows, end, removed))
     return rows

@@ -144,23 +144,24 @@ class Run(QgsTask):
         return {name: resolved(value) for name, value in step.parameters.items()}
 
     def _run_steps(self) -> None:
+        # One context keeps every step's layers alive to the end, as in a model.
+        context = QgsProcessingContext()
+        context.setTransformContext(self._transforms)
+        context.setInvalidGeometryCheck(Qgis.InvalidGeometryCheck.NoCheck)
         for done, (runner, parameters, step) in enumerate(self._steps):
             if self.log.isCanceled():
                 return
             self._done = done
             if step.is_needed(self.folder):
-                self._run_step(runner, parameters)
+                self._run_step(runner, parameters, context)
         for name, source in self._kept.items():
             shutil.copyfile(source, self.folder / name)
         (self.folder / LOG).write_text("\n".join(self.log.lines).lstrip() + "\n", "utf-8")
 
-    def _run_step(self, runner: Any, parameters: dict[str, Any]) -> None:
+    def _run_step(self, runner: Any, parameters: dict[str, Any], context: Any) -> None:
         self.step_started.emit(runner.displayName())
         self.log.lines.append(f"\n{runner.displayName()} ({runner.id()})")
         self.log.setProgress(0)
-        context = QgsProcessingContext()
-        context.setTransformContext(self._transforms)
-        context.setInvalidGeometryCheck(Qgis.InvalidGeometryCheck.NoCheck)
         is_valid, problem = runner.checkParameterValues(parameters, context)
         if not is_valid:
             raise QgsProcessingException(problem)

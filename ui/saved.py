@@ -78,4 +78,5 @@ def _table(path: Path) -> Layer:
         raise RidershedError(tr("{path} is missing or damaged. Run this step again.", path=path))
     source = QgsProcessingFeatureSource(layer, context)
     fields = [name for name in layer.fields().names() if name != "fid"]
-    return read_layer(path.name, source, layer, fields, False, context, Progress())
+    # Not in bulk: PyQt hears late of a provider's end on this thread, and takes the next for dead.
+    return read_layer(path.name, source, None, fields, False, context, Progress())

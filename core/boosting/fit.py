@@ -50,7 +50,7 @@ class Fit:
         return np.zeros(values.shape) if self.linear is None else self.linear.terms(values, feature)
 
     def affordable_rows(self, most: int) -> int:
-        """How many rows to sample for work that calls `shift` often: fewer, the larger the trees."""
+        """How many rows to sample for work that calls `shift` often: fewer for large trees."""
         return int(most * np.clip(USUAL_NODES / (len(self.trees.feature) + 1), 0.2, 1))
 
     def shift(self, matrix: np.ndarray, feature: int, values: np.ndarray) -> np.ndarray:

@@ -11,7 +11,9 @@ from .sheets import DATE, Sheet
 
 MASK = "•••"
 CARD_HEADER = re.compile(r"card|token|account|user|serial|卡号|用户|카드")
-ID_LIKE = re.compile(r"(?=.*\d)[A-Za-z0-9*#_=+/-]{6,}|[A-Z*]{8,}|[\d -]{12,}|\d[\d.]+E\+\d+")
+ID_LIKE = re.compile(
+    r"(?!\d{4}[-/]\d\d$)(?=.*\d)[A-Za-z0-9*#_=+/-]{6,}|[A-Z*]{8,}|[\d -]{12,}|\d[\d.]+E\+\d+"
+)
 
 
 def position(sheet: Sheet, column: str, parameter: str) -> int:

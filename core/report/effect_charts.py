@@ -135,7 +135,7 @@ def surface_chart(explanation: Explanation, target: str) -> Figure:
     flat, solid = figure.add_subplot(1, 2, 1), figure.add_subplot(1, 2, 2, projection="3d")
     mesh = flat.pcolormesh(*surface.grids, raw, cmap=LESS_TO_MORE, norm=norm, rasterized=True)
     if len(surface.points) <= MOST_IN_RUG:
-        flat.scatter(*surface.points.T, s=4, c=palette.INK, lw=0, alpha=0.6)
+        flat.scatter(surface.points[:, 0], surface.points[:, 1], 4, palette.INK, lw=0, alpha=0.6)
     flat.set_facecolor(palette.FAINT)
     target_heading(flat, model, target)
     bar = figure.colorbar(mesh, ax=flat, aspect=30, pad=0.02, label=effect_label(model, target))

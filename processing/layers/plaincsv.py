@@ -8,7 +8,7 @@ from qgis.core import QgsVectorLayer
 from ...core.flows.plaintables import read_table
 from ...core.tables import find_field, missing_field
 from .layer import Layer
-from .reading import IfPresent
+from .reading import IfPresent, has_only_stored_fields
 
 
 def is_plain_csv(layer: QgsVectorLayer) -> bool:
@@ -20,7 +20,7 @@ def is_plain_csv(layer: QgsVectorLayer) -> bool:
         and path.is_file()
         and not path.with_suffix(".csvt").exists()
         and not (layer.isSpatial() or layer.isEditable() or layer.subsetString())
-        and layer.fields().names() == layer.dataProvider().fields().names()
+        and has_only_stored_fields(layer)
     )
 
 

@@ -99,19 +99,25 @@ def _without_empty_rows(table: Layer, progress: Progress) -> Layer:
     return table.take(np.flatnonzero(~empty))
 
 
+def has_only_stored_fields(layer: QgsVectorLayer) -> bool:
+    """Whether no field is joined, virtual or newly added."""
+    # Not by asking the data provider: on a worker thread, PyQt may take it for a deleted one.
+    fields = layer.fields()
+    return all(fields.fieldOrigin(at) == Qgis.FieldOrigin.Provider for at in range(len(fields)))
+
+
 def _can_read_in_bulk(layer: QgsVectorLayer, fields: QgsFields) -> bool:
     """Whether the file holds just what QGIS shows: no edits, filter, joins or virtual fields."""
-    provider = layer.dataProvider()
     return bool(
         layer.providerType() == "ogr"
-        and provider.storageType() in BULK_FORMATS
+        and layer.storageType() in BULK_FORMATS
         and layer.featureCount() >= BULK_FROM_FEATURES
         and not layer.isEditable()
         and not layer.subsetString()
         and "geometrytype=" not in layer.source()
-        and layer.fields().names() == provider.fields().names()
+        and has_only_stored_fields(layer)
         and all(field.type() in DTYPES for field in fields)
-        and (provider.storageType() != SHAPEFILE or "".join(layer.fields().names()).isascii())
+        and (layer.storageType() != SHAPEFILE or "".join(layer.fields().names()).isascii())
         and not layer.source().startswith("/vsi")
         and "|option:" not in layer.source()
         and layer.wkbType() != Qgis.WkbType.Unknown
@@ -122,10 +128,9 @@ def _can_read_in_bulk(layer: QgsVectorLayer, fields: QgsFields) -> bool:
 
 def _encoding(layer: QgsVectorLayer) -> str | None:
     """The encoding in which QGIS reads the file's text, if Python knows it by that name."""
-    provider = layer.dataProvider()
     try:
         return codecs.lookup(
-            provider.encoding() if provider.storageType() == SHAPEFILE else "utf-8"
+            layer.dataProvider().encoding() if layer.storageType() == SHAPEFILE else "utf-8"
         ).name
     except LookupError:
         return None
@@ -137,7 +142,7 @@ def _read_in_bulk(
     address = QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
     encoding = _encoding(layer) or "utf-8"
     # A shapefile's text is taken as it is stored, since the user may have chosen its encoding.
-    options = ["ENCODING="] if layer.dataProvider().storageType() == SHAPEFILE else []
+    options = ["ENCODING="] if layer.storageType() == SHAPEFILE else []
     with gdal.ExceptionMgr(useExceptions=True):
         dataset = gdal.OpenEx(address["path"], gdal.OF_VECTOR, open_options=options)
         table = dataset.GetLayer(address.get("layerName") or address.get("layerId") or 0)

@@ -1,7 +1,9 @@
 """SHAP and partial dependence of 968 trees on 20 variables, against the fastest rivals."""
 
+import io
 import sys
 import warnings
+from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
 import lightgbm
@@ -87,7 +89,8 @@ def brute_seconds(booster: lightgbm.Booster, x: np.ndarray) -> float:
 
 def compare(depth: int) -> Row:
     (booster, fit), x = grow(depth), sample(TRAINING_ROWS)[0]
-    rivals, brute = shap_rivals(booster, depth), brute_seconds(booster, x)
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        rivals, brute = shap_rivals(booster, depth), brute_seconds(booster, x)
     ours = timed(lambda: shap_values(fit, x, Progress()), 2)[0]
     curves = timed(lambda: all_curves(fit, x), 2)[0]
     return {

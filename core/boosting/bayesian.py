@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -18,28 +19,30 @@ from .folds import FOLD_COUNT
 from .learner import Learner
 from .settings import Settings, full_trees
 
-OPENING = ((6, 0.02), (4, 0.02), (8, 0.02), (6, 0.01))
-"""Depth and rate of the first candidates, which span the space."""
-HOPELESS = 0.015
-"""A candidate whose R² is this far behind the leader's gets no further folds."""
+OPENING_DEPTHS = (8, 6, 4)
+OPENING_RATE = 0.02
+"""The first candidates span the depths. A rate of 0.01 is much like half as many trees."""
+PROPOSALS_AT_ONCE = 2
 
 
 @dataclass(frozen=True)
 class Search:
     best: Settings
     table: pd.DataFrame
-    """Each candidate at its best number of trees, with the folds that it was tested on."""
+    """Each candidate at its best number of trees."""
 
 
 def search(
-    learner: Learner, folds: np.ndarray, progress: Progress, candidates: int = 6, rounds: int = 5
+    learner: Learner,
+    folds: np.ndarray,
+    progress: Progress,
+    candidates: int = 7,
+    rounds: int = FOLD_COUNT,
 ) -> Search:
     """Search the rows whose fold is not negative, testing on the first `rounds` folds.
 
-    One fit scores every number of trees, so the optimiser proposes depth and rate only. Each
-    proposal is scored on one fold, and only those near the leader go on to the others.
+    One fit scores every number of trees, so the optimiser proposes depth and rate only.
     """
-    scores: dict[Settings, list[np.ndarray]] = {}
 
     def score(job: tuple[Settings, int]) -> np.ndarray:
         settings, fold = job
@@ -51,45 +54,22 @@ def search(
         observed = np.broadcast_to(learner.observed[rows], staged.shape)
         return r2_score(observed.T, staged.T, multioutput="raw_values")
 
-    def run(jobs: list[tuple[Settings, int]], part: Progress) -> None:
-        for (settings, _), result in zip(jobs, part.map(score, jobs), strict=True):
-            scores.setdefault(settings, []).append(result)
+    r2: dict[Settings, np.ndarray] = {}
+    batch = [full_trees(1000, depth, OPENING_RATE) for depth in OPENING_DEPTHS]
+    while batch:
+        part = progress.part(len(r2) / candidates, (len(r2) + len(batch)) / candidates)
+        scores = part.map(score, list(product(batch, range(rounds))))
+        r2 |= zip(batch, np.reshape(scores, (len(batch), rounds, -1)).mean(axis=1), strict=True)
+        wanted = min(PROPOSALS_AT_ONCE, candidates - len(r2))
+        batch = _propose({s: r2[s].max() for s in r2}, learner, wanted) if wanted > 0 else []
 
-    def standing(among: list[Settings]) -> dict[Settings, float]:
-        return {settings: np.mean(scores[settings], axis=0).max() for settings in among}
-
-    opening = [full_trees(1000, depth, rate) for depth, rate in OPENING[:candidates]]
-    run([(settings, 0) for settings in opening], progress.part(0, 0.25))
-    while len(scores) < candidates:
-        proposals = _propose(standing(list(scores)), learner, min(2, candidates - len(scores)))
-        run([(settings, 0) for settings in proposals], progress.part(0.25, 0.4))
-
-    contenders = list(scores)
-    later_folds = np.array_split(np.arange(1, min(rounds, FOLD_COUNT)), 2)
-    for (next_folds, part), most in zip(
-        progress.part(0.4, 1).each(later_folds), (3, 2), strict=True
-    ):
-        r2 = standing(contenders)
-        leaders = sorted(contenders, key=r2.__getitem__, reverse=True)[:most]
-        contenders = [settings for settings in leaders if r2[settings] > r2[leaders[0]] - HOPELESS]
-        run([(settings, fold) for settings in contenders for fold in next_folds.tolist()], part)
-
-    def at_best_count(settings: Settings) -> Settings:
-        stage = np.mean(scores[settings], axis=0).argmax()
-        return replace(settings, trees=learner.recipe.tree_counts[stage])
-
-    r2 = standing(list(scores))
+    counts = learner.recipe.tree_counts
+    tried = {replace(s, trees=counts[r2[s].argmax()]): r2[s].max() for s in r2}
     table = pd.DataFrame(
-        {
-            "trees": at_best_count(settings).trees,
-            "depth": settings.depth,
-            "rate": settings.rate,
-            "held_out": r2[settings],
-            "folds": len(scores[settings]),
-        }
-        for settings in scores
+        {"trees": settings.trees, "depth": settings.depth, "rate": settings.rate, "held_out": best}
+        for settings, best in tried.items()
     )
-    return Search(at_best_count(max(contenders, key=r2.__getitem__)), table)
+    return Search(max(tried, key=tried.__getitem__), table)
 
 
 def _propose(tried: dict[Settings, float], learner: Learner, count: int) -> list[Settings]:

@@ -86,20 +86,12 @@ def add_accuracy(report: Report, model: Model) -> None:
 
 def add_search(report: Report, model: Model) -> None:
     report.heading(tr("Settings tried"))
-    if model.preset == "suzhou":
-        report.paragraph(
-            tr(
-                "Bayesian search on random folds of the flows of 3 or more. Weak candidates stop "
-                "early, so compare scores only between rows with as many folds."
-            )
-        )
     headers = {
         "trees": tr("Trees"),
         "depth": tr("Depth"),
         "rate": tr("Learning rate"),
         "held_out": tr("Held-out score"),
         "fitted": tr("Fitted R²"),
-        "folds": tr("Folds"),
     }
     if model.preset == "shenzhen":
         _add_sensitivity_tables(report, model, headers)

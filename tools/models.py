@@ -130,7 +130,7 @@ def scenario() -> list[Step]:
         (*ID, *TIMING),
         {"INPUT": STATIONS, "LINKS": made("links", "OUTPUT"), "FLOWS": made("forecast", "OUTPUT")},
         {"OUTPUT": "link_loads"},
-        after=("has_flows", "yes"),
+        after=("has_flows", "has_flows"),
     )
     return [
         *measuring(STATIONS),
@@ -198,7 +198,7 @@ def without_the_plan(step: Step) -> Step:
         sources[name] = source
     if step.id == "network":
         sources["PAIRS"] = value("TEMPORARY_OUTPUT")
-    after = ("has_no_build", "yes") if step.id == "links" else None
+    after = ("has_no_build", "has_no_build") if step.id == "links" else None
     title = f"Baseline {step.id}"
     return Step(f"no_build_{step.id}", step.algorithm, (), sources, title=title, after=after)
 
@@ -210,5 +210,6 @@ def explanation() -> Step:
 
 
 def branch(step_id: str, question: str, condition: str) -> Step:
-    conditions = {"conditions": [{"name": "yes", "expression": condition}]}
+    # The log calls a condition by its name.
+    conditions = {"conditions": [{"name": step_id, "expression": condition}]}
     return Step(step_id, "native:condition", title=question, configuration=conditions)

@@ -125,6 +125,6 @@ def unconfirmed_finding(explanation: Explanation) -> Iterator[str]:
     confirmed = own.groupby("variable", sort=False)["confirmed"].any()
     if not confirmed.all():
         yield tr(
-            "Given the other variables, unseen stations confirm no effect of: {variables}.",
+            "These showed no clear effect of their own on unseen stations: {variables}.",
             variables=listing(map(labels.title, confirmed.index[~confirmed]), 12),
         )

@@ -4,7 +4,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from ..core.demo.city import fare_files, map_layers
+import shapely
+
+from ..core.demo.city import Features, fare_files, map_layers
 from ..core.demo.tables import outline_city
 from ..core.progress import Progress
 from ..processing.demo.folder import GEOPACKAGE
@@ -18,7 +20,11 @@ REGRESSED = "population_density;poi_office;poi_commercial;bus_stops;closeness;ro
 
 def write_city(folder: Path, stations: int) -> None:
     outline = outline_city(0, stations)
-    write_geopackage(folder / GEOPACKAGE, map_layers(outline, Progress()), Progress())
+    layers = map_layers(outline, Progress())
+    rows, shapes = layers["pois"]
+    in_china = shapely.transform(shapes, lambda lonlat: lonlat - lonlat.mean(axis=0) + [114, 30])
+    layers["offset_pois"] = Features(rows, in_china)
+    write_geopackage(folder / GEOPACKAGE, layers, Progress())
     for name, content in fare_files(outline, Progress()).items():
         (folder / name).write_bytes(content)
 
@@ -49,7 +55,7 @@ def steps(folder: Path) -> dict[str, dict[str, Any]]:
         "linksfromlines": {"INPUT": stations, **drawn, "OUTPUT": output},
         "linksfromsequence": {"INPUT": lines, "OUTPUT": links},
         "network": {"INPUT": ridership, "LINKS": links, "OUTPUT": network, "PAIRS": pairs},
-        "convertcoordinates": {"INPUT": today["POIS"], "OUTPUT": output},
+        "convertcoordinates": {**city_layers(folder, {"INPUT": "offset_pois"}), "OUTPUT": output},
         "catchments": {"INPUT": network, "OUTPUT": areas},
         "builtenvironment": {"INPUT": areas, **today, "OUTPUT": measured},
         "addvariable": {"INPUT": measured, "LAYER": today["POIS"], "NAME": "all", "OUTPUT": output},

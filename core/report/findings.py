@@ -19,6 +19,8 @@ from .wording import effect_text, feature_title, percent, quantity, short
 DRIVERS_A_TARGET = 2
 MOST_THRESHOLDS = 5
 CLEAR_LEAD = 1.25
+STEADY_SHARE = 0.25
+"""A low and a high value sum up a curve only if they span this share of its height."""
 
 
 def leading_thresholds(explanation: Explanation) -> list[Any]:
@@ -54,6 +56,14 @@ def _contrast(explanation: Explanation, target: str, feature: Feature) -> str:
         values = np.array(shown_range(evidence))
     low, high = np.interp(values, curve["value"], curve["effect"])
     multiplicative = explanation.model.is_multiplicative(target)
+    charted = curve.loc[curve["value"] <= shown_range(evidence)[1], "dependence"]
+    rise = np.diff(np.interp(values, curve["value"], curve["dependence"]))[0]
+    if abs(rise) <= STEADY_SHARE * np.ptp(charted):
+        return tr(
+            "{variable}: it matters, but not steadily. Its curve turns, or moves at unusual values "
+            "only.",
+            variable=feature_title(feature),
+        )
     return tr(
         "{variable}: a rise from {low} to {high} goes with {effect}.",
         variable=feature_title(feature),

@@ -103,3 +103,11 @@ def test_a_planted_interaction_ranks_first_and_empty_regions_are_masked():
     }
     correlated = explain_model(station_model()[0], Progress(), ["poi_office", "closeness"])
     assert 0.1 < np.isnan(correlated.surfaces["am_in"].effect).mean() < 0.9
+
+
+def test_a_curve_that_turns_is_not_summed_up_by_its_two_ends():
+    rows = city(80).rows
+    docks = rows["bike_docks"].rank(pct=True, method="first")
+    peaked = rows.assign(bike_docks=docks, am_in=100 * np.exp(3 * (abs(docks - 0.5) < 0.25)))
+    explanation = explain_model(city(80).edited(rows=peaked).train_stations()[0], Progress())
+    assert "not steadily" in next(findings.driver_findings(explanation, "am_in"))

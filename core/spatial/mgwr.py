@@ -18,6 +18,7 @@ from .backfitting import backfit
 from .fits import Design, Fit
 from .gwr import locally_singular
 from .kernels import Neighbourhoods
+from .search import criterion_value, squared_errors
 from .settings import Settings
 from .smoothers import local_spread
 
@@ -25,7 +26,7 @@ RIDGE = 1e-9
 """A local regression returns a constant coefficient unchanged, so I - C diag(x) is singular.
 This much shrinkage makes it invertible, and moves a result by about as much as rounding does."""
 COLUMNS_AT_ONCE = 512
-MOST_STATIONS_FOR_TWO_SEARCHES = 2500
+MOST_CELLS_FOR_TWO_SEARCHES = 60_000_000
 """Backfitting finds a local optimum, so while it is quick the published search gets a turn too."""
 
 
@@ -33,16 +34,17 @@ def fit_mgwr(design: Design, near: Neighbourhoods, settings: Settings, progress:
     if settings.bandwidths:
         bandwidths = np.resize(settings.bandwidths, len(design.terms))
         _require_local_variation(design, near, bandwidths)
-        return _solve(design, near, bandwidths, progress)
+        solution = _Solution(design, near, bandwidths, progress.part(0, 0.6))
+        return solution.fit(progress.part(0.6, 1))
     searches = [settings.search]
-    if settings.search != "golden" and len(design) <= MOST_STATIONS_FOR_TWO_SEARCHES:
+    if settings.search != "golden" and len(design) * design.x.size <= MOST_CELLS_FOR_TWO_SEARCHES:
         searches.append("golden")
     outcomes = backfit(design, near, settings, searches, progress.part(0, 0.5))
-    fits = [
-        (_solve(design, near, outcome.bandwidths, step), outcome.unsettled)
-        for outcome, step in progress.part(0.5, 1).each(outcomes)
+    solutions = [
+        (_Solution(design, near, outcome.bandwidths, step), outcome.unsettled)
+        for outcome, step in progress.part(0.5, 0.85).each(outcomes)
     ]
-    fit, unsettled = min(fits, key=lambda pair: pair[0].score(settings.criterion))
+    best, unsettled = min(solutions, key=lambda pair: pair[0].score(settings.criterion))
     if unsettled.any():
         progress.warn(
             tr(
@@ -52,7 +54,7 @@ def fit_mgwr(design: Design, near: Neighbourhoods, settings: Settings, progress:
                 variables=listing(np.array(design.terms)[unsettled]),
             )
         )
-    return fit
+    return best.fit(progress.part(0.85, 1))
 
 
 def mgwr_coefficients(fit: Fit, near: Neighbourhoods) -> np.ndarray:
@@ -75,32 +77,45 @@ def _require_local_variation(design: Design, near: Neighbourhoods, bandwidths: n
             raise locally_singular(design, term, constant, bandwidths[term])
 
 
-def _solve(design: Design, near: Neighbourhoods, bandwidths: np.ndarray, progress: Progress) -> Fit:
-    count, terms = design.x.shape
+class _Solution:
+    """The model at some bandwidths. Its residuals, and so its score, cost half of a whole fit."""
 
-    def respond(term: int) -> np.ndarray:
-        return _response(design.x[:, term], near.weights(bandwidths[term]), progress)
+    def __init__(
+        self, design: Design, near: Neighbourhoods, bandwidths: np.ndarray, progress: Progress
+    ) -> None:
+        def respond(term: int) -> np.ndarray:
+            return _response(design.x[:, term], near.weights(bandwidths[term]), progress)
 
-    responses = progress.part(0, 0.6).map(respond, range(terms))
-    system = np.eye(count, order="F")
-    for x, response in zip(design.x.T, responses, strict=True):
-        system += x[:, None] * response
-    to_residuals = _divide(system, np.eye(count, order="F"), progress)
+        self.design, self.bandwidths = design, bandwidths
+        self.responses = progress.map(respond, range(len(design.terms)))
+        system = np.eye(len(design), order="F")
+        for x, response in zip(design.x.T, self.responses, strict=True):
+            system += x[:, None] * response
+        self.to_residuals = _divide(system, np.eye(len(design), order="F"), progress)
 
-    def estimate(term: int) -> np.ndarray:
-        """The term's coefficients, their unit variances and its share of the influence."""
-        sums = np.zeros((3, count))
-        for columns in _column_runs(count, progress):
-            estimator = responses[term] @ to_residuals[:, columns]
-            sums[0] += estimator @ design.y[columns]
-            sums[1] += np.einsum("ij,ij->i", estimator, estimator)
-            sums[2, columns] = estimator[columns].diagonal() * design.x[columns, term]
-        return sums
+    def score(self, criterion: str) -> float:
+        influence = 1 - self.to_residuals.diagonal()
+        errors = squared_errors(self.to_residuals @ self.design.y, influence, criterion)
+        return float(criterion_value(errors, influence.sum(), len(influence), criterion))
 
-    coefficients, variances, own = np.stack(progress.part(0.7, 1).map(estimate, range(terms)), -1)
-    influence, parameters = own.sum(axis=1), own.sum(axis=0)
-    freedom = count - float(own.sum())
-    return Fit(design, coefficients, variances, influence, parameters, freedom, bandwidths)
+    def fit(self, progress: Progress) -> Fit:
+        design = self.design
+        count, terms = design.x.shape
+
+        def estimate(term: int) -> np.ndarray:
+            """The term's coefficients, their unit variances and its share of the influence."""
+            sums = np.zeros((3, count))
+            for columns in _column_runs(count, progress):
+                estimator = self.responses[term] @ self.to_residuals[:, columns]
+                sums[0] += estimator @ design.y[columns]
+                sums[1] += np.einsum("ij,ij->i", estimator, estimator)
+                sums[2, columns] = estimator[columns].diagonal() * design.x[columns, term]
+            return sums
+
+        coefficients, variances, own = np.stack(progress.map(estimate, range(terms)), -1)
+        influence, parameters = own.sum(axis=1), own.sum(axis=0)
+        freedom = count - float(own.sum())
+        return Fit(design, coefficients, variances, influence, parameters, freedom, self.bandwidths)
 
 
 def _response(x: np.ndarray, weights: np.ndarray, progress: Progress) -> np.ndarray:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .search import aicc, criterion_value, squared_errors
+from .search import aicc
 
 INTERCEPT = "intercept"
 
@@ -84,7 +84,3 @@ class Fit:
     @property
     def aicc(self) -> float:
         return float(aicc(self.rss, self.parameters, len(self.design)))
-
-    def score(self, criterion: str) -> float:
-        errors = squared_errors(self.residuals, self.influence, criterion)
-        return float(criterion_value(errors, self.parameters, len(self.design), criterion))
